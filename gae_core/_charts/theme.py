@@ -1,0 +1,114 @@
+"""Colours, type and the interactions that all charts share.
+
+No DataFrame may enter an Altair object: Altair's data transformer is process-wide, so one
+visitor's rows could reach another's chart. Build on ``alt.NamedData`` and attach the data in a
+``Drawing``. A user's text goes into data, titles and scale domains, never into an expression.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from typing import Any
+
+import altair as alt
+
+from gae_core._report import Look
+
+# After Okabe and Ito, and Tol: apart for colour-blind readers, and at least 3:1 on the background.
+_ON_LIGHT = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#332288", "#A67C00", "#882255", "#555555")
+_ON_DARK = ("#56B4E9", "#FF8C42", "#2EC49A", "#E08FC0", "#A99BFF", "#F0E442", "#FF7F8E", "#BBBBBB")
+# Seven against eight colours: a pairing repeats only after 56 series.
+_DASHES = ((1, 0), (6, 2), (2, 2), (8, 2, 2, 2), (4, 4), (10, 3), (6, 2, 1, 2, 1, 2))
+
+
+def colours(count: int, look: Look) -> list[str]:
+    """Return a colour for each of `count` series."""
+    return list(islice(cycle(_ON_DARK if look.dark else _ON_LIGHT), count))
+
+
+def dashes(count: int, look: Look) -> list[Sequence[int]]:
+    """Return a dash pattern for each series: solid on a screen, until colours repeat."""
+    if look.medium == "screen" and count <= len(_ON_LIGHT):
+        return [_DASHES[0]] * count
+    return list(islice(cycle(_DASHES), count))
+
+
+def ink(look: Look) -> str:
+    """Return the colour of text and rules."""
+    return "#D5DAE3" if look.dark else "#2B3240"
+
+
+def legend_toggle(field: str, hidden: Sequence[str] = ()) -> alt.Parameter:
+    """Return the parameter ``hidden_<field>``: the legend entries that the reader switched off.
+
+    Put it on the first layer that has the field's legend, and filter with ``visible``.
+    """
+    return alt.selection_point(
+        name=f"hidden_{field}",
+        fields=[field],
+        bind="legend",
+        toggle="true",
+        empty=False,
+        clear=False,
+        value=[{field: value} for value in hidden] or alt.Undefined,
+    )
+
+
+def visible(field: str, value: str = "") -> str:
+    """Return an expression that is true unless ``legend_toggle`` hid the row's entry.
+
+    Args:
+        value: An expression for the entry, where it is not the row's own field.
+    """
+    return f"indexof(hidden_{field}.{field} || [], {value or f'datum.{field}'}) < 0"
+
+
+def toggle_legend(field: str, **options: Any) -> alt.Legend:
+    """Return a legend whose switched-off entries fade. Vega-Lite's own fades all the others."""
+    opacity = alt.ExprRef(f"{visible(field, 'datum.value')} ? 1 : 0.3")
+    return alt.Legend(labelOpacity=opacity, symbolOpacity=opacity, **options)
+
+
+def zoom() -> alt.Parameter:
+    """Return x zoom on ctrl-wheel and pan on shift-drag, so that the page still scrolls."""
+    return alt.selection_interval(
+        name="zoom",
+        bind="scales",
+        encodings=["x"],
+        zoom="wheel![event.ctrlKey]",
+        translate="[pointerdown[event.shiftKey], window:pointerup] > window:pointermove!",
+    )
+
+
+def finish(chart: alt.TopLevelMixin, look: Look, height: int = 340) -> dict[str, Any]:
+    """Return the chart's specification, styled and, if it is a single view, sized.
+
+    Args:
+        height: In pixels on a screen; on paper it shrinks with the figure's width.
+    """
+    spec = chart.to_dict(validate=False)
+    paper = look.medium == "paper"
+    size = 8 if paper else 12
+    text = {
+        "labelColor": ink(look),
+        "titleColor": ink(look),
+        "labelFontSize": size,
+        "titleFontSize": size,
+        "titleFontWeight": "normal",
+    }
+    rule = "#2C3340" if look.dark else "#E4E8EE"
+    spec["config"] = {
+        "font": "Liberation Sans, Arial, sans-serif" if paper else "Source Sans, sans-serif",
+        "background": "white" if paper else "transparent",
+        "view": {"stroke": None},
+        "axis": {**text, "gridColor": rule, "domainColor": rule, "tickColor": rule},
+        "legend": {**text, "orient": "top", "symbolOpacity": 1, "labelLimit": 260},
+        "header": text,
+        "title": {"color": ink(look), "fontSize": size + 1},
+        "text": {"color": ink(look), "fontSize": size},
+        "rule": {"color": ink(look)},
+    }
+    if "mark" in spec or "layer" in spec:
+        spec["width"] = look.width if paper else "container"
+        spec["height"] = round(height * (look.width + 240) / 1100) if paper else height
+        spec["autosize"] = {"type": "fit-x", "contains": "padding"}
+    return spec

@@ -1,0 +1,1 @@
+"""The numerics of reward curves."""

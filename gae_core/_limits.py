@@ -1,0 +1,22 @@
+"""How much input is accepted. Past a limit comes a quick refusal; docs/formats.md lists them."""
+
+MEGABYTE = 1_000_000
+
+UPLOAD_BYTES = 200 * MEGABYTE
+"""One uploaded file; .streamlit/config.toml holds the same figure."""
+
+VISITOR_BYTES = 500 * MEGABYTE
+"""All the files of one upload."""
+
+UNPACKED_BYTES = 1_000 * MEGABYTE
+"""What one archive or compressed file may unpack to."""
+
+FILES = 50_000
+
+POINTS = 50_000_000
+"""The values of one reading, over all runs."""
+
+ROLLOUT_STEPS = 10_000_000
+"""Steps times environments."""
+
+PASTED_CHARACTERS = 5_000_000

@@ -1,0 +1,184 @@
+"""What an analysis answers with, before any output format is chosen.
+
+Every string here is plain text and may hold a user's words: renderers escape it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from gae_core._finding import Finding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gae_core._rollout import Rollout
+    from gae_core._run import Runs
+    from gae_core._settings.fields import Settings
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. A verdict answers the section's question; code keeps its lines and spaces."""
+
+    text: str
+    role: Literal["verdict", "heading", "body", "note", "code"] = "body"
+
+
+@dataclass(frozen=True)
+class Card:
+    """A headline figure, already rounded, with a few words under it and a longer explanation."""
+
+    label: str
+    value: str
+    note: str = ""
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Cards:
+    """A row of headline figures."""
+
+    cards: Sequence[Card]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Raw numbers, which only display rounds.
+
+    Attributes:
+        id: The key in ``Report.tables``. A table with no id is only displayed.
+        positions: Columns that hold places on the x axis, not measurements.
+        folded: Detail, closed at first on a page and left out of the terminal.
+    """
+
+    id: str
+    title: str
+    frame: pd.DataFrame
+    positions: Sequence[str] = ()
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Look:
+    """Where a chart will be seen.
+
+    Attributes:
+        medium: A screen has hover, zoom and toggles. Paper has none, and must read in grey.
+        width: The whole figure's width in points on paper; a screen fills its container.
+        points: The most data rows to send.
+    """
+
+    medium: Literal["screen", "paper"] = "screen"
+    dark: bool = False
+    width: int = 486
+    points: int = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A Vega-Lite specification that names its data, and the data by name."""
+
+    spec: dict[str, Any]
+    datasets: Mapping[str, pd.DataFrame]
+
+
+Draw = Callable[[Look], Drawing]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure, drawn only when a renderer asks.
+
+    Attributes:
+        id: Unique in its report.
+        caption: What a paper would print under it.
+        brush: The screen drawing has an interval parameter named ``brush`` on the field ``x``.
+        alternatives: Other drawings, by label, that a static page lets its reader switch to.
+    """
+
+    id: str
+    title: str
+    caption: str
+    draw: Draw
+    brush: bool = False
+    alternatives: Mapping[str, Draw] = field(default_factory=dict)
+
+
+Block = Text | Cards | Table | Chart | Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Blocks that are computed together, on first use.
+
+    Attributes:
+        topic: The tab or chapter, which sections share.
+        facet: The task that the section is about, if only one. A page shows one facet at a time.
+    """
+
+    topic: str
+    build: Callable[[], Iterable[Block]]
+    facet: str = ""
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """The section's content."""
+        return tuple(self.build())
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """All that renderers know of a report.
+
+    Attributes:
+        command: The ``gae-lab`` subcommand that makes this kind of report, if one does.
+        data: What was analyzed, for saving and sharing.
+        first_table: The id of the table that is the CSV export.
+        figure: Makes the figure for a paper; by default it is the first chart.
+        results: Makes the table for a paper; by default it is the first table.
+    """
+
+    title: str
+    command: str
+    settings: Settings
+    data: Runs | Rollout | None
+    sections: Sequence[Section]
+    first_table: str
+    decimals: int
+    figure: Callable[[], Chart] | None = None
+    results: Callable[[], Table] | None = None
+
+    def blocks(self) -> list[Block]:
+        """Return every block, in reading order."""
+        return [block for section in self.sections for block in section.blocks]
+
+
+class Report:
+    """The answer of an analysis. ``export`` writes it to a file, and a notebook shows it."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Unrounded tables by id. The first is the CSV export; an undefined value is missing."""
+        found = {b.id: b.frame for b in self._content.blocks() if isinstance(b, Table) and b.id}
+        first = self._content.first_table
+        return {first: found[first], **found}
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Whatever was dropped, cut, guessed, assumed or found wrong."""
+        return tuple(dict.fromkeys(b for b in self._content.blocks() if isinstance(b, Finding)))
+
+    def __repr__(self) -> str:
+        return f"<Report: {self._content.title}>"
+
+    def _repr_html_(self) -> str:
+        from gae_core._render.html import notebook_html
+
+        return notebook_html(self)

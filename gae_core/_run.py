@@ -1,0 +1,127 @@
+"""Training runs, as the readers hand them to the analyses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gae_core._errors import InputError
+from gae_core._finding import Finding
+
+if TYPE_CHECKING:
+    from gae_core._settings.curves import CurveSettings
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Run:
+    """One independent training: a reward at each of a rising series of x.
+
+    Args:
+        name: What findings and tables call the run.
+        x: Strictly increasing positions; None counts 1, 2, 3, …
+        y: The metric at each x. NaN and infinity are missing values, and keep their place.
+        group: The method or configuration. Runs of one group and task are seeds.
+        task: The environment.
+        metric: The name of what y measures.
+        x_unit: What x counts, in the singular: ``episode``, ``step``, ``iteration``,
+            ``second``, or any other word.
+
+    Example:
+        >>> Run("seed 0", None, [1.0, 4.0], group="PPO").x.tolist()
+        [1.0, 2.0]
+    """
+
+    name: str
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    group: str
+    task: str
+    metric: str
+    x_unit: str
+
+    def __init__(
+        self,
+        name: str,
+        x: ArrayLike | None,
+        y: ArrayLike,
+        *,
+        group: str = "",
+        task: str = "",
+        metric: str = "reward",
+        x_unit: str = "episode",
+    ) -> None:
+        ys = _series(name, "y", y)
+        xs = _series(name, "x", np.arange(1, len(ys) + 1) if x is None else x)
+        if len(xs) != len(ys):
+            raise InputError(
+                f'Run "{name}" has {len(xs)} x values and {len(ys)} y values. Give one x per y.'
+            )
+        if not np.isfinite(xs).all():
+            point = np.argmin(np.isfinite(xs)) + 1
+            raise InputError(f'Run "{name}", point {point}: x is missing. Give every y its x.')
+        if (back := xs[1:] <= xs[:-1]).any():
+            i = int(back.argmax())
+            raise InputError(
+                f'Run "{name}", point {i + 2}: x goes from {xs[i]:g} to {xs[i + 1]:g}, but must '
+                "increase. Sort the points, or load the log with read_runs, which handles resumes."
+            )
+        ys[np.isinf(ys)] = np.nan
+        xs.flags.writeable = ys.flags.writeable = False
+        labels = {"name": name, "group": group, "task": task, "metric": metric, "x_unit": x_unit}
+        vars(self).update({key: str(label) for key, label in labels.items()}, x=xs, y=ys)
+
+
+def _series(run: str, axis: str, values: ArrayLike) -> NDArray[np.float64]:
+    try:
+        series = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f'Run "{run}": {axis} must hold only numbers ({error}).') from None
+    if series.ndim != 1 or not series.size:
+        raise InputError(
+            f'Run "{run}": {axis} has shape {series.shape}. Give one flat, non-empty list per run.'
+        )
+    return series
+
+
+class Runs(Sequence[Run]):
+    """The runs that a reader found.
+
+    Attributes:
+        findings: What was dropped, cut, guessed or assumed in reading.
+        metrics: The metrics that the logs offer.
+        settings: The settings of a saved analysis; otherwise None.
+    """
+
+    def __init__(
+        self,
+        runs: Iterable[Run],
+        *,
+        findings: Iterable[Finding] = (),
+        metrics: Iterable[str] = (),
+        settings: CurveSettings | None = None,
+        _arguments: Iterable[str] = (),
+    ) -> None:
+        self._runs = tuple(runs)
+        self.findings = tuple(findings)
+        self.metrics = tuple(metrics) or tuple(dict.fromkeys(run.metric for run in self._runs))
+        self.settings = settings
+        # The command-line arguments that read these runs again; none for uploads.
+        self._arguments = tuple(_arguments)
+
+    @overload
+    def __getitem__(self, index: int) -> Run: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Run]: ...
+    def __getitem__(self, index: int | slice) -> Run | Sequence[Run]:
+        return self._runs[index]
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __repr__(self) -> str:
+        groups, tasks = {run.group for run in self}, {run.task for run in self}
+        return f"<Runs: {len(self)} runs, {len(groups)} groups, {len(tasks)} tasks>"

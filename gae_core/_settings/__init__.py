@@ -1,0 +1,1 @@
+"""Options, each written once for the Python keyword, widget, link, flag and help text."""

@@ -1,0 +1,107 @@
+"""The options of the reward-curve analysis."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+from pydantic.dataclasses import dataclass
+
+from gae_core._errors import InputError
+from gae_core._settings.fields import CONFIG
+
+
+def _score_rows(scores: Any) -> Any:
+    if isinstance(scores, Mapping):
+        return [(task, *bounds) for task, bounds in scores.items()]
+    return scores
+
+
+ReferenceScores = Annotated[tuple[tuple[str, float, float], ...], BeforeValidator(_score_rows)]
+
+
+@dataclass(frozen=True, kw_only=True, config=CONFIG)
+class CurveSettings:
+    """How runs are smoothed, combined, measured and compared."""
+
+    smoothing: Annotated[Literal["none", "sma", "ema"], Field(title="Smoothing")] = "sma"
+    """Trailing moving average (sma), exponential moving average (ema) or none."""
+
+    window: Annotated[int | None, Field(ge=1, le=10**9, title="Window (points)")] = None
+    """Points in the moving average. By default a twentieth of the curve, at least 3."""
+
+    alpha: Annotated[float, Field(gt=0, le=1, title="Alpha")] = 0.2
+    """The EMA's weight on the newest point. TensorBoard's slider is 1 - alpha."""
+
+    debias: Annotated[bool, Field(title="Debias the EMA")] = True
+    """Correct the EMA's start, as TensorBoard does. Otherwise it starts at the first value."""
+
+    aggregate: Annotated[Literal["mean", "median", "iqm"], Field(title="Across runs")] = "mean"
+    """How runs combine: mean, median or interquartile mean."""
+
+    band: Annotated[
+        Literal["ci", "whole_curve", "sd", "se", "range", "none"], Field(title="Band")
+    ] = "ci"
+    """A confidence interval at each x (ci) or for the whole curve at once, or a spread."""
+
+    confidence: Annotated[float, Field(gt=0, lt=1, title="Confidence")] = 0.95
+    """The level of every interval, between 0 and 1."""
+
+    clip_low: Annotated[float | None, Field(title="Clip below")] = None
+    """Raise lower rewards to this value."""
+
+    clip_high: Annotated[float | None, Field(title="Clip above")] = None
+    """Lower higher rewards to this value."""
+
+    start: Annotated[float | None, Field(title="From x")] = None
+    """The first episode or step to use."""
+
+    end: Annotated[float | None, Field(title="To x")] = None
+    """The last episode or step to use."""
+
+    baseline: Annotated[float | None, Field(title="Baseline")] = None
+    """A target reward. It is met where the smoothed curve is at or above it."""
+
+    hold: Annotated[int | None, Field(ge=1, le=10**9, title="Hold (points)")] = None
+    """Points in a row that make a crossing sustained. By default 5% of them, at least 3."""
+
+    final_window: Annotated[float | None, Field(gt=0, title="Final window (x)")] = None
+    """The stretch of x that the final reward averages. By default a tenth of the range."""
+
+    keep_all: Annotated[bool, Field(title="Keep every point")] = False
+    """Go on past the shortest run's end, with fewer runs. Beware of survivor bias."""
+
+    decimals: Annotated[int, Field(ge=0, le=12, title="Decimals")] = 2
+    """Digits displayed after the point. CSV and JSON keep every digit."""
+
+    tolerance: Annotated[float, Field(gt=0, title="Convergence tolerance")] = 0.05
+    """How near its final level a curve must stay to count as converged."""
+
+    tolerance_unit: Annotated[Literal["range", "reward"], Field(title="Tolerance unit")] = "range"
+    """The tolerance is a share of the curve's range, or is in reward units."""
+
+    focus: Annotated[str | None, Field(title="Cards show")] = None
+    """The group that the cards describe. By default the one that ends highest."""
+
+    measure: Annotated[Literal["final", "area", "slope"], Field(title="Compare on")] = "final"
+    """What comparisons test: each run's final reward, area per unit of x, or slope."""
+
+    reference: Annotated[str | None, Field(title="Compare against")] = None
+    """Compare every group with this one only. By default every pair is compared."""
+
+    reference_scores: Annotated[ReferenceScores, Field(title="Reference scores")] = ()
+    """Rows of task, low and high that normalize scores across tasks to 0 and 1."""
+
+    def __post_init__(self) -> None:
+        for first, second in ("clip_low", "clip_high"), ("start", "end"):
+            low, high = getattr(self, first), getattr(self, second)
+            if low is not None and high is not None and low > high:
+                raise InputError(
+                    f"{first} ({low:g}) is above {second} ({high:g}). Swap them, or clear one.",
+                    second,
+                )
+        for task, low, high in self.reference_scores:
+            if low == high:
+                raise InputError(
+                    f'The reference scores of "{task}" are both {low:g}. Low and high must differ.',
+                    "reference_scores",
+                )

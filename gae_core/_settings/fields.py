@@ -1,0 +1,40 @@
+"""What all settings classes share."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from pydantic import ConfigDict, ValidationError
+
+from gae_core._errors import InputError
+
+CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Settings(Protocol):
+    """A frozen, keyword-only pydantic dataclass whose fields have a title and a docstring."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def checked(kind: type[S], values: Mapping[str, Any]) -> S:
+    """Build settings from a user's values, or raise an InputError that names the bad one."""
+    try:
+        return kind(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first.get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
+            raise cause from None
+        name = str(first["loc"][0])
+        rule = first["msg"].removeprefix("Input ").removeprefix("Value error, ")
+        raise InputError(f"{name} {rule}, but is {first['input']!r:.60}.", name) from None
+
+
+def changed(settings: Settings) -> dict[str, Any]:
+    """Return the values that differ from their defaults."""
+    defaults = dataclasses.asdict(type(settings)())
+    return {k: v for k, v in dataclasses.asdict(settings).items() if v != defaults[k]}
