@@ -1,0 +1,267 @@
+"""Steps of experience, as the readers hand them to the analyses."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gae_core import _limits
+from gae_core._errors import InputError
+from gae_core._finding import Finding
+from gae_core._numbers import counted, listed
+
+if TYPE_CHECKING:
+    from gae_core._settings.fields import Settings
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+# Squares of sums of such numbers still fit in a double.
+LARGEST = 1e100
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Rollout:
+    """Steps of one or more environments. Flags describe the end of step t.
+
+    Every array has shape (T,) or (T, envs), and is kept as a read-only (T, envs) copy.
+
+    Args:
+        rewards: The reward of each step.
+        values: The critic's value of the state that the step starts in.
+        next_values: The value of the true next state, not of the state after a reset.
+            It is unused, and may be NaN, where the step terminated.
+        terminated: The step reached a terminal state. It wins where both flags are set.
+        truncated: The step was cut off, as by a time limit, so its next value counts.
+        mask: 1 for the steps that count. The others are skipped whole, and may hold NaN.
+        log_ratios: log(new probability / old probability) of each action, for V-trace and PPO.
+        logged_advantages: What the user's own code computed, for ``diagnose``.
+        name: What reports call the rollout.
+
+    Attributes:
+        findings: What was guessed or assumed in reading it.
+
+    Example:
+        >>> Rollout([1, 1], [0.5, 0.2], [0.2, 0], [0, 1])
+        <Rollout: 2 steps × 1 environment>
+    """
+
+    rewards: Floats
+    values: Floats
+    next_values: Floats
+    terminated: Flags
+    truncated: Flags
+    mask: Flags | None
+    log_ratios: Floats | None
+    logged_advantages: Floats | None
+    name: str
+    findings: tuple[Finding, ...]
+    _flat: bool
+    _convention: str = ""
+    _settings: tuple[Settings, ...] = ()
+    # The command-line arguments that read this rollout again; none unless it came from a path.
+    _arguments: tuple[str, ...] = ()
+
+    def __init__(
+        self,
+        rewards: ArrayLike,
+        values: ArrayLike,
+        next_values: ArrayLike,
+        terminated: ArrayLike,
+        truncated: ArrayLike | None = None,
+        *,
+        mask: ArrayLike | None = None,
+        log_ratios: ArrayLike | None = None,
+        logged_advantages: ArrayLike | None = None,
+        name: str = "",
+    ) -> None:
+        first = _rewards(rewards)
+        shape = (len(first), first.size // len(first))
+        live = None if mask is None else as_flags("mask", _shaped("mask", mask, shape))
+        if live is not None and not live.any():
+            raise InputError("mask is 0 everywhere. Set it to 1 for the steps that count.", "mask")
+        died = as_flags("terminated", _shaped("terminated", terminated, shape))
+        cut = np.zeros(shape, dtype=bool)
+        if truncated is not None:
+            cut = as_flags("truncated", _shaped("truncated", truncated, shape))
+        now, after = _shaped("values", values, shape), _shaped("next_values", next_values, shape)
+        _finite("values", now, live)
+        findings = () if live is None else _bridge_gaps(now, after, died, cut, live)
+        arrays = {
+            "rewards": _finite("rewards", first.reshape(shape), live),
+            "values": now,
+            "next_values": _finite("next_values", after, ~died if live is None else live & ~died),
+            "terminated": died,
+            "truncated": cut,
+            "mask": live,
+        }
+        for array in arrays.values():
+            if array is not None:
+                array.flags.writeable = False
+        vars(self).update(arrays, name=str(name), findings=findings, _flat=first.ndim == 1)
+        vars(self).update(
+            log_ratios=self._optional("log_ratios", log_ratios),
+            logged_advantages=self._optional("logged_advantages", logged_advantages),
+        )
+
+    def _optional(self, field: str, given: ArrayLike | None) -> Floats | None:
+        if given is None:
+            return None
+        array = _finite(field, _shaped(field, given, self.rewards.shape), self.mask)
+        array.flags.writeable = False
+        return array
+
+    def _with(self, **changes: Any) -> Rollout:
+        """Copy it with another name, findings, logged advantages or private label."""
+        if "logged_advantages" in changes:
+            logged = changes["logged_advantages"]
+            changes["logged_advantages"] = self._optional("logged_advantages", logged)
+        for key in changes.keys() & {"findings", "_settings", "_arguments"}:
+            changes[key] = tuple(changes[key])
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
+
+    def __repr__(self) -> str:
+        steps, envs = self.rewards.shape
+        return f"<Rollout: {counted(steps, 'step')} × {counted(envs, 'environment')}>"
+
+
+def as_numbers(field: str, given: Any) -> Floats:
+    """Return a fresh array of doubles from a list, an array, a tensor or a list of tensors."""
+    try:
+        array = np.asarray(_detached(given))
+        if array.dtype.kind in "cmMV":
+            raise TypeError(f"found {array.dtype}")
+        # Widening a signalling NaN warns, and checks that follow name the step.
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.array(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{field} must hold only numbers, in rows of equal length ({error!s:.100}).", field
+        ) from None
+
+
+def _detached(given: Any) -> Any:
+    if hasattr(given, "detach"):
+        return given.detach().cpu().double().numpy()
+    if isinstance(given, list | tuple) and given and not isinstance(given[0], str):
+        return [_detached(item) for item in given]
+    return given
+
+
+def as_flags(field: str, numbers: Floats) -> Flags:
+    """Return the flags that an array of shape (T, envs) holds as 0 and 1."""
+    flags: Flags = numbers == 1
+    if (bad := ~flags & (numbers != 0)).any():
+        raise InputError(
+            f"{field}, {places(bad, most=1)}: expected 0 or 1, found {numbers[bad][0]:g}. "
+            "Write 1 or True where the flag is set, and 0 or False elsewhere.",
+            field,
+        )
+    return flags
+
+
+def places(where: Flags, most: int = 3) -> str:
+    """Name the first few marked steps of a (T, envs) array.
+
+    >>> places(np.array([[0], [1], [1]], dtype=bool)), places(np.eye(2, dtype=bool), most=1)
+    ('t = 1 and t = 2', 't = 0 of environment 0 and 1 more')
+    """
+    steps, envs = np.divmod(np.flatnonzero(where), where.shape[1])
+    words = [
+        f"t = {t}" if where.shape[1] == 1 else f"t = {t} of environment {env}"
+        for t, env in zip(steps[:most], envs, strict=False)
+    ]
+    return listed(words + [""] * (len(steps) - most), most)
+
+
+def next_marked(marked: Flags) -> NDArray[np.intp]:
+    """Return, for each step, the first later step that is marked, or T if there is none."""
+    steps = len(marked)
+    index = np.full(marked.shape, steps)
+    index[:-1] = np.where(marked[1:], np.arange(1, steps)[:, None], steps)
+    return np.minimum.accumulate(index[::-1], axis=0)[::-1]
+
+
+def _rewards(given: ArrayLike) -> Floats:
+    rewards = as_numbers("rewards", given)
+    if not rewards.size:
+        raise InputError("rewards is empty. Give one reward per step.", "rewards")
+    if rewards.ndim not in (1, 2):
+        raise InputError(
+            f"rewards has shape {rewards.shape}. Give it as (steps,) or (steps, environments).",
+            "rewards",
+        )
+    if rewards.size > _limits.ROLLOUT_STEPS:
+        raise InputError(
+            f"The rollout has {rewards.size:,} steps, and the limit is "
+            f"{_limits.ROLLOUT_STEPS:,}. Keep fewer steps or environments.",
+            "rewards",
+        )
+    return rewards
+
+
+def _shaped(field: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    array = as_numbers(field, given)
+    if array.shape == shape or (array.shape == shape[:1] and shape[1] == 1):
+        return array.reshape(shape)
+    if array.ndim == 1 and shape[1] == 1:
+        raise InputError(
+            f"{field} has {counted(len(array), 'value')}, but rewards has {shape[0]:,}. "
+            "Give one per step.",
+            field,
+        )
+    raise InputError(
+        f"{field} has shape {array.shape}, but rewards has {shape}. "
+        "Give every array as (steps, environments).",
+        field,
+    )
+
+
+def _finite(field: str, array: Floats, used: Flags | None) -> Floats:
+    """Refuse a used number that would spread through a scan, and blank out an unused one."""
+    wild = ~(np.abs(array) <= LARGEST)
+    if (bad := wild if used is None else wild & used).any():
+        raise InputError(
+            f"{field}, {places(bad, most=1)}: expected a finite number below {LARGEST:g}, found "
+            f"{array[bad][0]:g}. Replace it, or leave out the steps from there on.",
+            field,
+        )
+    array[wild] = np.nan
+    return array
+
+
+def _bridge_gaps(
+    values: Floats, next_values: Floats, terminated: Flags, truncated: Flags, mask: Flags
+) -> tuple[Finding, ...]:
+    """Make each step before masked ones look past them, changing the arrays in place.
+
+    It takes over an episode end among them. A next value that was copied from a masked step
+    becomes that of the next step that counts, or 0 if there is none.
+    """
+    ended = terminated | truncated
+    t, env = np.nonzero(mask[:-1] & ~mask[1:] & ~ended[:-1])
+    stop = next_marked(mask | ended)[t, env]
+    beyond = np.minimum(stop, len(mask) - 1), env
+    terminated[t, env] = terminated[beyond] & ~mask[beyond]
+    truncated[t, env] = truncated[beyond] & ~mask[beyond]
+    given = next_values[t, env]
+    true = np.select([mask[beyond], truncated[t, env]], [values[beyond], next_values[beyond]])
+    leaked = np.zeros_like(mask)
+    copied = (given == values[t + 1, env]) | np.isnan(given)
+    leaked[t, env] = copied & (given != true) & ~terminated[t, env]
+    next_values[t, env] = np.where(leaked[t, env], true, given)
+    terminated &= mask
+    truncated &= mask
+    if not leaked.any():
+        return ()
+    message = (
+        f"The next value at {places(leaked)} was that of a masked step. The value of the next "
+        "step that counts was used instead, or 0 where there is none."
+    )
+    return (Finding("masked_value_skipped", "info", message),)
