@@ -16,6 +16,9 @@ FILES = 50_000
 POINTS = 50_000_000
 """The values of one reading, over all runs."""
 
+CELLS = 50_000_000
+"""Rows times columns of one table."""
+
 ROLLOUT_STEPS = 10_000_000
 """Steps times environments."""
 

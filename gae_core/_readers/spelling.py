@@ -1,0 +1,73 @@
+"""How people spell one number: decimal commas, thousands marks and words for a missing value."""
+
+import math
+import re
+from collections.abc import Collection
+
+from gae_core._finding import Finding
+
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?", re.I | re.A)
+_GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A)
+_GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A)
+_GROUPED_BY_SPACES = re.compile(r"[-+]?\d{1,3}([ \u00a0\u202f'’_]\d{3})+([.,]\d+)?")
+_WORDS = {"true": 1.0, "false": 0.0, "np.true_": 1.0, "np.false_": 0.0}
+
+MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
+BLANKS = frozenset({"", "-", "--", "na", "n/a", "#n/a", "<na>", "none", "null"})
+
+
+def number(word: str, decimal_comma: bool = False) -> float | None:
+    """Return the number that a word spells, or None.
+
+    >>> number("−1.5e2"), number("1,234.5"), number("1.234,5", True), number("1.2.3")
+    (-150.0, 1234.5, 1234.5, None)
+    """
+    word = word.strip().translate(MINUS_SIGNS)
+    if _GROUPED_BY_SPACES.fullmatch(word):
+        word = re.sub(r"[^-+.,\d]", "", word)
+    if decimal_comma and (_DECIMAL_COMMA.fullmatch(word) or _GROUPED_BY_DOTS.fullmatch(word)):
+        word = word.replace(".", "").replace(",", ".")
+    elif _GROUPED_BY_COMMAS.fullmatch(word):
+        word = word.replace(",", "")
+    return float(word) if _PLAIN.fullmatch(word) else _WORDS.get(word.lower())
+
+
+def is_number(word: str) -> bool:
+    """Say whether a word is a number with either decimal mark."""
+    return number(word) is not None or ("," in word and number(word, True) is not None)
+
+
+def is_blank(word: str) -> bool:
+    """Say whether a word stands for no value."""
+    return word.strip().translate(MINUS_SIGNS).lower() in BLANKS
+
+
+def comma_meaning(
+    words: Collection[str], source: str, *, prefer_decimal: bool
+) -> tuple[bool, list[Finding]]:
+    """Decide whether the commas inside these numbers are decimal marks, and say so.
+
+    >>> comma_meaning(["1,500", "2,25"], "a.csv", prefer_decimal=False)[0]
+    True
+    >>> comma_meaning(["1,500", "2.25"], "a.csv", prefer_decimal=True)[0]
+    False
+    """
+    with_comma = [word.strip() for word in words if "," in word and is_number(word)]
+    if not with_comma:
+        return False, []
+    only_decimal = next((word for word in with_comma if number(word) is None), None)
+    if only_decimal is not None:
+        message = f'{source}: commas were read as decimal marks, so "{only_decimal}" is one number.'
+        return True, [Finding("decimal_comma", "info", message)]
+    if any(number(word, True) is None for word in with_comma) or any(
+        "." in word and number(word) is not None for word in words
+    ):
+        return False, []
+    word = with_comma[0]
+    taken, other = (number(word, mark) or math.nan for mark in (prefer_decimal, not prefer_decimal))
+    message = (
+        f'{source}: "{word}" was read as {taken:g}, but could mean {other:g}. '
+        "Write decimal points and no thousands marks to be sure."
+    )
+    return prefer_decimal, [Finding("decimal_comma", "warning", message)]
