@@ -19,6 +19,9 @@ _ON_DARK = ("#56B4E9", "#FF8C42", "#2EC49A", "#E08FC0", "#A99BFF", "#F0E442", "#
 # Seven against eight colours: a pairing repeats only after 56 series.
 _DASHES = ((1, 0), (6, 2), (2, 2), (8, 2, 2, 2), (4, 4), (10, 3), (6, 2, 1, 2, 1, 2))
 
+# With Vega-Lite's plain "click", a click on the plot toggles the last entry again or clears all.
+_LEGEND_CLICK = "click[event.item && indexof(event.item.mark.name || '', '{}_legend_') == 0]"
+
 
 def colours(count: int, look: Look) -> list[str]:
     """Return a colour for each of `count` series."""
@@ -45,7 +48,7 @@ def legend_toggle(field: str, hidden: Sequence[str] = ()) -> alt.Parameter:
     return alt.selection_point(
         name=f"hidden_{field}",
         fields=[field],
-        bind="legend",
+        bind=alt.LegendStreamBinding(legend=_LEGEND_CLICK.format(field)),
         toggle="true",
         empty=False,
         clear=False,
@@ -64,18 +67,45 @@ def visible(field: str, value: str = "") -> str:
 
 def toggle_legend(field: str, **options: Any) -> alt.Legend:
     """Return a legend whose switched-off entries fade. Vega-Lite's own fades all the others."""
-    opacity = alt.ExprRef(f"{visible(field, 'datum.value')} ? 1 : 0.3")
-    return alt.Legend(labelOpacity=opacity, symbolOpacity=opacity, **options)
+    shown = visible(field, "datum.value")
+    return alt.Legend(
+        labelOpacity=alt.ExprRef(f"{shown} ? 1 : 0.35"),
+        symbolSize=alt.ExprRef(f"{shown} ? 110 : 12"),
+        **options,
+    )
+
+
+def legend_columns(labels: Sequence[str], look: Look) -> int | alt.ExprRef:
+    """Return a legend's ``columns``: as many as fit, so that it wraps on a phone or on paper."""
+    letters = min(max(map(len, labels), default=0), 40)
+    if look.medium == "paper":
+        return max(1, min(len(labels), (look.width - 30) // (4 * letters + 30)))
+    room = "(containerSize()[0] || width) - 60"
+    return alt.ExprRef(f"clamp(floor(({room}) / {6 * letters + 28}), 1, {max(1, len(labels))})")
 
 
 def zoom() -> alt.Parameter:
-    """Return x zoom on ctrl-wheel and pan on shift-drag, so that the page still scrolls."""
+    """Return x zoom on ctrl-wheel and pan on shift-drag, undone by a double click."""
     return alt.selection_interval(
         name="zoom",
         bind="scales",
         encodings=["x"],
         zoom="wheel![event.ctrlKey]",
         translate="[pointerdown[event.shiftKey], window:pointerup] > window:pointermove!",
+    )
+
+
+def brush() -> alt.Parameter:
+    """Return the parameter ``brush``: a stretch of x, chosen by dragging over the plot."""
+    on_legend = "event.item && indexof(event.item.mark.role || '', 'legend') == 0"
+    press = f"pointerdown[!event.shiftKey && !({on_legend})]"
+    return alt.selection_interval(
+        name="brush",
+        encodings=["x"],
+        on=f"[{press}, window:pointerup] > window:pointermove!",
+        translate=False,
+        zoom=False,
+        mark=alt.BrushConfig(fill="#808A9A", fillOpacity=0.18, stroke="#808A9A"),
     )
 
 
@@ -101,7 +131,13 @@ def finish(chart: alt.TopLevelMixin, look: Look, height: int = 340) -> dict[str,
         "background": "white" if paper else "transparent",
         "view": {"stroke": None},
         "axis": {**text, "gridColor": rule, "domainColor": rule, "tickColor": rule},
-        "legend": {**text, "orient": "top", "symbolOpacity": 1, "labelLimit": 260},
+        "legend": {
+            **text,
+            "orient": "top",
+            "symbolOpacity": 1,
+            "labelLimit": 260,
+            "unselectedOpacity": 1,
+        },
         "header": text,
         "title": {"color": ink(look), "fontSize": size + 1},
         "text": {"color": ink(look), "fontSize": size},
