@@ -52,6 +52,7 @@ class Table:
     Attributes:
         id: The key in ``Report.tables``. A table with no id is only displayed.
         positions: Columns that hold places on the x axis, not measurements.
+        significant: Columns, such as p and slope, shown to three significant digits.
         folded: Detail, closed at first on a page and left out of the terminal.
     """
 
@@ -60,6 +61,7 @@ class Table:
     frame: pd.DataFrame
     positions: Sequence[str] = ()
     folded: bool = False
+    significant: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,18 @@ class Content:
     def blocks(self) -> list[Block]:
         """Return every block, in reading order."""
         return [block for section in self.sections for block in section.blocks]
+
+    def table(self, id: str) -> Table:
+        """Return one table, without computing the sections after it."""
+        blocks = (block for section in self.sections for block in section.blocks)
+        return next(block for block in blocks if isinstance(block, Table) and block.id == id)
+
+    def topics(self) -> dict[str, list[Section]]:
+        """Return the sections of each topic."""
+        topics: dict[str, list[Section]] = {}
+        for section in self.sections:
+            topics.setdefault(section.topic, []).append(section)
+        return topics
 
 
 class Report:
