@@ -131,6 +131,24 @@ class Rollout:
         return f"<Rollout: {counted(steps, 'step')} × {counted(envs, 'environment')}>"
 
 
+def with_advantages(rollout: Rollout, given: ArrayLike) -> Rollout:
+    """Return the rollout with these logged advantages, which may be laid out as its library's."""
+    array, shape = as_numbers("advantages", given).squeeze(), rollout.rewards.shape
+    findings = [finding for finding in rollout.findings if finding.code != "advantages_unread"]
+    batch_first = rollout._convention in ("torchrl", "verl", "trl")
+    if array.ndim < 2 and array.size == rollout.rewards.size:
+        by_env = batch_first or rollout._convention == "sb3"
+        array = array.reshape(shape, order="F" if by_env else "C")
+        if min(shape) > 1:
+            order = "environment after environment" if by_env else "step after step"
+            message = f"The advantages came as one flat list, and were read {order}."
+            findings.append(Finding("advantages_unflattened", "warning", message))
+    elif array.shape == shape[::-1] and (batch_first or array.shape != shape):
+        array = array.T
+    logged = _finite("advantages", _shaped("advantages", np.atleast_1d(array), shape), rollout.mask)
+    return rollout._with(logged_advantages=logged, findings=findings)
+
+
 def as_numbers(field: str, given: Any) -> Floats:
     """Return a fresh array of doubles from a list, an array, a tensor or a list of tensors."""
     try:
@@ -154,13 +172,13 @@ def _detached(given: Any) -> Any:
     return given
 
 
-def as_flags(field: str, numbers: Floats) -> Flags:
-    """Return the flags that an array of shape (T, envs) holds as 0 and 1."""
+def as_flags(field: str, numbers: Floats, label: str = "") -> Flags:
+    """Return the flags that a (T, envs) array holds as 0 and 1. Errors call it `label`."""
     flags: Flags = numbers == 1
     if (bad := ~flags & (numbers != 0)).any():
         raise InputError(
-            f"{field}, {places(bad, most=1)}: expected 0 or 1, found {numbers[bad][0]:g}. "
-            "Write 1 or True where the flag is set, and 0 or False elsewhere.",
+            f"{label or field}, {places(bad, most=1)}: expected 0 or 1, found "
+            f"{numbers[bad][0]:g}. Write 1 or True where the flag is set, and 0 or False elsewhere.",
             field,
         )
     return flags

@@ -1,6 +1,6 @@
 """The options of the advantage analyses."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 from pydantic.dataclasses import dataclass
@@ -58,3 +58,31 @@ class DiagnosisSettings:
 
     lam: Annotated[float | None, Field(ge=0, le=1, title="Lambda you meant")] = None
     """If given, the lambda recovered from the advantages is checked against it."""
+
+
+@dataclass(frozen=True, kw_only=True, config=CONFIG)
+class LambdaSettings:
+    """The small task on which lambda's bias and variance are worked out."""
+
+    scenario: Annotated[Literal["warehouse", "inventory", "fleet"], Field(title="Scenario")] = (
+        "warehouse"
+    )
+    """Warehouse routing, inventory paid at the quarter's end, or fleet dispatch."""
+
+    critic_error: Annotated[float, Field(ge=0, le=5, title="Critic's error")] = 2.0
+    """The typical distance of the critic from the true value. A good episode earns about 10."""
+
+    reward_noise: Annotated[float, Field(ge=0, le=3, title="Reward noise")] = 0.3
+    """The standard deviation of noise added to every reward."""
+
+    gamma: Annotated[float, Field(ge=0.5, le=1, title="Gamma (γ)")] = 0.99
+    """Discount per step."""
+
+
+PRESETS: dict[str, tuple[float, float]] = {
+    "PPO's usual (λ 0.95)": (0.99, 0.95),
+    "Noisy task (λ 0.8 to 0.9)": (0.99, 0.85),
+    "Deterministic task (λ 0.98 to 0.99)": (0.99, 0.985),
+    "A2PPO (λ 0.915)": (0.99, 0.915),
+}
+"""Starting points for gamma and lambda. A range is given by its middle."""

@@ -1,0 +1,138 @@
+"""What would other estimators, or another lambda, make of the same rollout?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gae_core._advantage import estimators
+from gae_core._analyses.rollout_view import View, horizon, over_steps, over_x, per_step_frame
+from gae_core._numbers import counted
+from gae_core._report import Block, Chart, Table, Text
+from gae_core._rollout import Floats
+
+_LAMBDAS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 1)
+
+
+def estimator_blocks(view: View) -> Iterator[Block]:
+    """Yield the estimators side by side, the sweep over lambda, and the off-policy terms."""
+    yield from _side_by_side(view)
+    yield from _sweep(view)
+    if view.rollout.log_ratios is not None:
+        yield from _off_policy(view, view.rollout.log_ratios)
+
+
+def _side_by_side(view: View) -> Iterator[Block]:
+    settings, steps = view.settings, view.steps
+    n_step = estimators.n_step(steps, gamma=settings.gamma, n=settings.n_steps)
+    monte_carlo = estimators.n_step(steps, gamma=settings.gamma, n=len(steps))
+    columns = {
+        "gae": view.advantages,
+        "one_step_td": view.deltas,
+        "n_step": n_step,
+        "monte_carlo": monte_carlo,
+        "td_lambda_target": view.targets,
+    }
+    labels = "GAE", "One-step TD", f"{settings.n_steps}-step", "Monte Carlo", "TD(λ) target"
+    td, gae, full = (
+        view.number(view.spread(a)) for a in (view.deltas, view.advantages, monte_carlo)
+    )
+    flips = int(np.sum(view.deltas * monte_carlo < 0))
+    yield Text(
+        f"The spread is {td} for one-step TD, {gae} for GAE and {full} for Monte Carlo. One-step "
+        f"TD and Monte Carlo disagree on the sign at {flips:,} of {counted(len(steps), 'step')}.",
+        "verdict",
+    )
+    series = dict(zip(labels, columns.values(), strict=True))
+    yield Chart(
+        "estimators",
+        "Estimators side by side",
+        f"Advantage estimates{view.of_env} with gamma {settings.gamma:g}. Each is a return minus "
+        "the state's value; Monte Carlo bootstraps only where an episode is cut off. The TD(λ) "
+        "target is GAE plus the value.",
+        over_steps(view.rollout, settings.env, series, "Advantage", hidden=labels[-1:]),
+    )
+    yield Table("estimators", "Estimators", per_step_frame(columns), folded=True)
+
+
+def _sweep(view: View) -> Iterator[Block]:
+    import pandas as pd
+
+    settings = view.settings
+    rows = []
+    for lam in sorted({*_LAMBDAS, settings.lam}):
+        advantages = view.gae(lam)
+        summary = np.nanmean(advantages), view.spread(advantages)
+        chosen = advantages[settings.step, settings.env]
+        rows.append((lam, horizon(settings.gamma, lam), *summary, chosen))
+    frame = pd.DataFrame(rows, columns=["lam", "horizon", "mean", "spread", "step_advantage"])
+    labels = {"spread": "Spread", "mean": "Mean", "step_advantage": f"Step {settings.step:,}"}
+    yield Chart(
+        "lambda_sweep",
+        "The same rollout at other lambdas",
+        f"The spread and mean of all raw advantages, and the advantage of step {settings.step:,}"
+        f"{view.of_env}, against lambda. Raising lambda relies less on the critic and more on "
+        "the rewards: less bias, more variance.",
+        over_x(
+            frame["lam"].to_numpy(),
+            {label: frame[column].to_numpy() for column, label in labels.items()},
+            ("Lambda (λ)", "Advantage"),
+            marks={"Your λ": [settings.lam]},
+        ),
+    )
+    yield Table("lambda_sweep", "Lambda sweep", frame, positions=["lam", "horizon"], folded=True)
+
+
+def _off_policy(view: View, log_ratios: Floats) -> Iterator[Block]:
+    settings, rollout = view.settings, view.rollout
+    targets, corrected = estimators.vtrace(
+        view.steps,
+        log_ratios,
+        gamma=settings.gamma,
+        lam=settings.lam,
+        rho_clip=settings.rho_clip,
+        c_clip=settings.c_clip,
+    )
+    ratios = view.counting(estimators.probability_ratios(log_ratios))
+    unclipped = ratios * view.displayed
+    objective = estimators.clipped_objective(view.displayed, ratios, clip_range=settings.clip_range)
+    clipped = objective < unclipped
+    yield Text("With the log probability ratios", "heading")
+    yield Chart(
+        "vtrace",
+        "V-trace",
+        f"GAE and V-trace's policy-gradient advantage{view.of_env}, with rho clipped at "
+        f"{settings.rho_clip:g}, c at {settings.c_clip:g}, and lambda {settings.lam:g} in the "
+        "trace. Lambda 1 gives IMPALA's form.",
+        over_steps(
+            rollout,
+            settings.env,
+            {"GAE": view.advantages, "V-trace": corrected, "V-trace target": targets},
+            "Advantage",
+            hidden=["V-trace target"],
+        ),
+    )
+    yield Text(
+        f"PPO clips {int(clipped.sum()):,} of {counted(len(view.steps), 'step')}, which then give "
+        f"no gradient. Its mean objective is {view.number(view.steps.pack(objective).mean())}."
+    )
+    yield Chart(
+        "ppo",
+        "PPO's clipped objective",
+        f"The probability ratio times the {'normalized' if settings.normalize else 'raw'} "
+        f"advantage{view.of_env}, before and after clipping at 1 ± {settings.clip_range:g}.",
+        over_steps(
+            rollout,
+            settings.env,
+            {"Objective": objective, "Unclipped": unclipped},
+            "Ratio × advantage",
+            marks={"Clipped": np.flatnonzero(clipped[:, settings.env])},
+        ),
+    )
+    columns = {
+        "ratio": ratios,
+        "vtrace_target": targets,
+        "vtrace_advantage": corrected,
+        "ppo_objective": objective,
+        "clipped": clipped,
+    }
+    yield Table("off_policy", "V-trace and PPO", per_step_frame(columns), folded=True)

@@ -1,0 +1,140 @@
+"""What the sections about one rollout share: its numbers, computed once, and its charts' frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gae_core._advantage import estimators
+from gae_core._advantage.steps import Steps
+from gae_core._numbers import shown
+from gae_core._report import Draw, Drawing, Look
+from gae_core._rollout import Floats, Rollout
+from gae_core._settings.gae import GaeSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class View:
+    """A rollout under some settings. Arrays are (T, envs), and NaN at masked steps."""
+
+    rollout: Rollout
+    settings: GaeSettings
+
+    @cached_property
+    def steps(self) -> Steps:
+        """The steps that count, in one row."""
+        return Steps(self.rollout)
+
+    @cached_property
+    def deltas(self) -> Floats:
+        """The TD errors."""
+        return self.counting(estimators.td_errors(self.rollout, gamma=self.settings.gamma))
+
+    @cached_property
+    def advantages(self) -> Floats:
+        """The raw advantages."""
+        return self.gae(self.settings.lam)
+
+    @cached_property
+    def displayed(self) -> Floats:
+        """The advantages, normalized if the settings say so."""
+        settings = self.settings
+        if not settings.normalize:
+            return self.advantages
+        return estimators.normalized(self.advantages, epsilon=settings.epsilon, ddof=settings.ddof)
+
+    @cached_property
+    def targets(self) -> Floats:
+        """The return targets, which are the TD(lambda) returns."""
+        return self.advantages + self.rollout.values
+
+    @cached_property
+    def mean(self) -> float:
+        """The mean of the raw advantages."""
+        return float(np.nanmean(self.advantages))
+
+    @property
+    def of_env(self) -> str:
+        """The words that say which environment is shown, if there are several."""
+        return of_env(self.rollout, self.settings.env)
+
+    def gae(self, lam: float) -> Floats:
+        """Return the raw advantages at some lambda."""
+        return self.counting(estimators.gae(self.rollout, gamma=self.settings.gamma, lam=lam))
+
+    def counting(self, array: Floats) -> Floats:
+        """Return the array with NaN at masked steps."""
+        return array if self.rollout.mask is None else np.where(self.rollout.mask, array, np.nan)
+
+    def spread(self, array: Floats) -> float:
+        """Return the standard deviation, with the settings' ddof."""
+        return estimators.spread(array, ddof=self.settings.ddof)
+
+    def number(self, value: float) -> str:
+        """Round for display."""
+        return shown(value, self.settings.decimals)
+
+
+def of_env(rollout: Rollout, env: int) -> str:
+    """Return " of environment 2", or nothing if there is only one."""
+    return f" of environment {env}" if rollout.rewards.shape[1] > 1 else ""
+
+
+def horizon(gamma: float, lam: float) -> float:
+    """Return 1 / (1 - gamma * lam), the sum of the weights on later TD errors; NaN if endless."""
+    return 1 / (1 - gamma * lam) if gamma * lam < 1 else np.nan
+
+
+def per_step_frame(columns: Mapping[str, NDArray[Any]]) -> "pd.DataFrame":
+    """Return (T, envs) arrays as a table with a row per step, environment after environment."""
+    import pandas as pd
+
+    steps, envs = next(iter(columns.values())).shape
+    env, t = np.divmod(np.arange(steps * envs), steps)
+    flat = {name: array.T.flatten() for name, array in columns.items()}
+    return pd.DataFrame({"env": env, "t": t, **flat}, copy=False)
+
+
+def over_steps(
+    rollout: Rollout,
+    env: int,
+    series: Mapping[str, Floats],
+    y_title: str,
+    *,
+    hidden: Sequence[str] = (),
+    marks: Mapping[str, ArrayLike] | None = None,
+) -> Draw:
+    """Return a drawing of one environment's part of (T, envs) arrays, with episode ends marked."""
+    terminated, truncated = rollout.terminated[:, env], rollout.truncated[:, env]
+    ends = {"Terminal": terminated, "Truncated": truncated & ~terminated}
+    return over_x(
+        np.arange(len(terminated), dtype=np.float64),
+        {name: array[:, env] for name, array in series.items()},
+        ("Step t", y_title),
+        marks={**{name: np.flatnonzero(at) for name, at in ends.items()}, **(marks or {})},
+        hidden=hidden,
+    )
+
+
+def over_x(
+    x: Floats,
+    series: Mapping[str, Floats],
+    titles: tuple[str, str],
+    *,
+    marks: Mapping[str, ArrayLike],
+    hidden: Sequence[str] = (),
+) -> Draw:
+    """Return a drawing of traces, which imports Altair only when it is drawn."""
+
+    def draw(look: Look) -> Drawing:
+        from gae_core._charts.advantages import traces
+
+        return traces(look, x, series, titles=titles, marks=marks, hidden=hidden)
+
+    return draw
