@@ -19,6 +19,7 @@ _ON_DARK = ("#56B4E9", "#FF8C42", "#2EC49A", "#E08FC0", "#A99BFF", "#F0E442", "#
 # Seven against eight colours: a pairing repeats only after 56 series.
 _DASHES = ((1, 0), (6, 2), (2, 2), (8, 2, 2, 2), (4, 4), (10, 3), (6, 2, 1, 2, 1, 2))
 
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
 # With Vega-Lite's plain "click", a click on the plot toggles the last entry again or clears all.
 _LEGEND_CLICK = "click[event.item && indexof(event.item.mark.name || '', '{}_legend_') == 0]"
 
@@ -35,6 +36,13 @@ def dashes(count: int, look: Look) -> list[Sequence[int]]:
     return list(islice(cycle(_DASHES), count))
 
 
+def shapes(count: int, look: Look) -> list[str]:
+    """Return a marker for each series: a circle on a screen, until colours repeat."""
+    if look.medium == "screen" and count <= len(_ON_LIGHT):
+        return [_SHAPES[0]] * count
+    return list(islice(cycle(_SHAPES), count))
+
+
 def ink(look: Look) -> str:
     """Return the colour of text and rules."""
     return "#D5DAE3" if look.dark else "#2B3240"
@@ -48,7 +56,7 @@ def legend_toggle(field: str, hidden: Sequence[str] = ()) -> alt.Parameter:
     return alt.selection_point(
         name=f"hidden_{field}",
         fields=[field],
-        bind=alt.LegendStreamBinding(legend=_LEGEND_CLICK.format(field)),
+        bind=alt.LegendStreamBinding(legend=_LEGEND_CLICK.format(field)),  # type: ignore[arg-type]
         toggle="true",
         empty=False,
         clear=False,

@@ -1,0 +1,98 @@
+"""How the smoothing, the band and the range are named in legends and captions."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gae_core._analyses.curve_groups import Group
+from gae_core._curves.bands import Estimate, median_level
+from gae_core._curves.series import Span
+from gae_core._numbers import position, shown
+
+AGGREGATES = {"mean": "mean", "median": "median", "iqm": "IQM"}
+_INTERVALS = {"mean": "Student's t", "median": "order statistics", "iqm": "Yuen's method"}
+
+
+def percent(share: float) -> str:
+    """Show a level.
+
+    >>> percent(0.95), percent(0.9375)
+    ('95%', '93.75%')
+    """
+    return f"{100 * share:.6g}%"
+
+
+def between(values: Iterable[float]) -> str:
+    """Show one value, or the least and greatest of several.
+
+    >>> between([5, 5]), between([10, 3, 5])
+    ('5', '3 to 10')
+    """
+    values = sorted(set(values))
+    return " to ".join(map(position, values[:1] + values[1:][-1:]))
+
+
+def interval(estimate: Estimate, decimals: int) -> str:
+    """Show an interval's ends."""
+    return f"{shown(estimate.low, decimals)} to {shown(estimate.high, decimals)}"
+
+
+def stretch(span: Span, unit: str) -> str:
+    """Show a range of x."""
+    return f"{unit} {position(span.start)} to {position(span.end)}"
+
+
+def band_name(groups: Sequence[Group]) -> str:
+    """Name the band with its n, or return nothing where no group has one."""
+    settings = groups[0].settings
+    counts = [int(n) for group in groups for n in np.unique(group.curve.n) if n > 1]
+    if not counts or settings.band == "none":
+        return ""
+    level = percent(settings.confidence)
+    name = {
+        "ci": f"{level} confidence interval",
+        "whole_curve": f"{level} whole-curve band",
+        "sd": "± 1 standard deviation",
+        "se": "± 1 standard error of the mean",
+        "range": "lowest to highest run",
+    }[groups[0].band_kind]
+    if settings.aggregate == "median" and groups[0].band_kind == "ci":
+        least = float(median_level(min(counts), 0))
+        if least < settings.confidence:
+            bound = "" if min(counts) == max(counts) else "at least "
+            name = f"{bound}{percent(least)} confidence interval"
+    return f"{name}, n = {between(counts)}"
+
+
+def smoothing_name(groups: Sequence[Group]) -> str:
+    """Say how the runs were smoothed."""
+    settings = groups[0].settings
+    if all(group.window == 1 for group in groups):
+        return "not smoothed"
+    if settings.smoothing == "ema":
+        kind = "a debiased" if settings.debias else "an"
+        return f"each smoothed by {kind} exponential moving average with alpha {settings.alpha:g}"
+    return f"each smoothed by a trailing mean of {between(g.window for g in groups)} points"
+
+
+def caption(groups: Sequence[Group], unit: str) -> str:
+    """State the runs, the smoothing, the band and the range."""
+    groups = [group for group in groups if len(group.x)]
+    if not groups:
+        return "Individual runs only: no group has a curve in this range."
+    settings = groups[0].settings
+    runs = between(len(group.runs) for group in groups)
+    lines = "One run" if runs == "1" else f"The {AGGREGATES[settings.aggregate]} of {runs} runs"
+    sentences = [f"{lines}{' per group' * (len(groups) > 1)}, {smoothing_name(groups)}."]
+    if band := band_name(groups):
+        pointwise = groups[0].band_kind == "ci"
+        method = f" ({_INTERVALS[settings.aggregate]}, at each {unit})" if pointwise else ""
+        sentences.append(f"Band: {band}{method}.")
+    if any(group.aligned.method == "bins" for group in groups):
+        sentences.append("Points are means over equal bins.")
+    clips = {"below": settings.clip_low, "above": settings.clip_high}
+    if limits := [f"{side} {value:g}" for side, value in clips.items() if value is not None]:
+        sentences.append(f"Values are clipped {' and '.join(limits)}.")
+    span = Span(min(g.span.start for g in groups), max(g.span.end for g in groups))
+    rule = "with every point kept" if settings.keep_all else "as far as all of a group's runs reach"
+    return " ".join([*sentences, f"Range: {stretch(span, unit)}, {rule}."])

@@ -1,0 +1,92 @@
+"""How did training go, and which group did best?"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from gae_core._analyses.curve_aggregates import across_tasks
+from gae_core._analyses.curve_comparison import ONE_GROUP, Comparison, comparisons_table
+from gae_core._analyses.curve_figures import paper_figure, paper_table, task_chart
+from gae_core._analyses.curve_findings import task_findings
+from gae_core._analyses.curve_tables import curve_table, runs_table, summary_table
+from gae_core._analyses.curve_tasks import Task, split
+from gae_core._analyses.curve_verdict import cards, verdict
+from gae_core._errors import InputError
+from gae_core._report import Block, Content, Report, Section, Text
+from gae_core._run import Run, Runs
+from gae_core._settings.curves import CurveSettings
+
+
+def analyze_curves(runs: Sequence[Run], settings: CurveSettings | None = None) -> Report:
+    """Smooth, aggregate, measure and compare training runs.
+
+    Runs with the same task and group are seeds. The report's tables are ``curve``, ``summary``,
+    ``runs``, ``comparisons`` and ``aggregates``; with several tasks, also ``profiles``,
+    ``improvement`` and ``iqm_curve``. Each part is computed when it is first asked for.
+
+    Args:
+        runs: What ``read_runs`` returns, or any sequence of ``Run``.
+        settings: By default those saved with the runs, or else ``CurveSettings()``.
+
+    Example:
+        >>> seeds = [Run(f"seed {i}", None, [0, 5, 8 + i, 8 + i, 8 + i]) for i in range(3)]
+        >>> analyze_curves(seeds).tables["summary"][["runs", "final"]].to_dict("records")
+        [{'runs': 3, 'final': 9.0}]
+    """
+    data = runs if isinstance(runs, Runs) else Runs(_checked(runs))
+    if not data:
+        raise InputError("There are no runs to analyze. Give at least one.", "runs")
+    settings = settings or data.settings or CurveSettings()
+    tasks = split(data, settings)
+    sections = [
+        *(Section("Curves", partial(_curves, t, i), t.label) for i, t in enumerate(tasks)),
+        Section("Curves", partial(_tables, data, tasks)),
+        *_compare(tasks),
+        Section("Across tasks", partial(across_tasks, tasks)),
+    ]
+    return Report(
+        Content(
+            title="Reward curves",
+            command="curves",
+            settings=settings,
+            data=data,
+            sections=sections,
+            first_table="curve",
+            decimals=settings.decimals,
+            figure=partial(paper_figure, tasks),
+            results=partial(paper_table, tasks),
+        )
+    )
+
+
+def _checked(runs: Sequence[Run]) -> Iterator[Run]:
+    for run in [runs] if isinstance(runs, Run) else runs:
+        if not isinstance(run, Run):
+            raise InputError(
+                f"Expected a sequence of Run, but it holds a {type(run).__name__}. Load files "
+                'with read_runs, or wrap each series like this: Run("seed 0", None, rewards).',
+                "runs",
+            )
+        yield run
+
+
+def _curves(task: Task, index: int) -> Iterator[Block]:
+    yield verdict(task)
+    yield from cards(task)
+    yield task_chart(task, index)
+    yield from task_findings(task)
+
+
+def _tables(data: Runs, tasks: Sequence[Task]) -> Iterator[Block]:
+    yield from data.findings
+    yield summary_table(tasks)
+    yield runs_table(tasks)
+    yield curve_table(tasks)
+
+
+def _compare(tasks: Sequence[Task]) -> Iterator[Section]:
+    comparisons = [Comparison(task, index) for index, task in enumerate(tasks)]
+    if any(len({run.group for run in task.runs}) > 1 for task in tasks):
+        yield from (Section("Compare", each.blocks, each.task.label) for each in comparisons)
+    else:
+        yield Section("Compare", lambda: [Text(ONE_GROUP)])
+    yield Section("Compare", lambda: [comparisons_table(comparisons)])

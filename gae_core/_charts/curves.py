@@ -1,0 +1,221 @@
+"""The chart of one task: runs, raw aggregate, smoothed line, band, baseline and running total."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from gae_core._charts import theme
+from gae_core._charts.curve_data import Axes, GroupCurves, Palette
+from gae_core._charts.groups import NUMBER, Key, axis, stacked
+from gae_core._charts.lines import hover_layer, line_layers, line_rows, x_channel, y_channel
+from gae_core._charts.thinning import thin
+from gae_core._report import Drawing, Look
+
+_CROSS = "M-.9,-.6L-.6,-.9L0,-.3L.6,-.9L.9,-.6L.3,0L.9,.6L.6,.9L0,.3L-.6,.9L-.9,.6L-.3,0Z"
+# The parts that a reader can switch off, and their symbols in the legend.
+_SYMBOLS = {
+    "line": "M-1,-.25H1V.25H-1Z",
+    "band": "M-1,-.1L1,-.9V.1L-1,.9Z",
+    "runs": "M-1,-.55H1V-.43H-1ZM-1,-.06H1V.06H-1ZM-1,.43H1V.55H-1Z",
+    "raw": "M-1,.5L-.4,-.8L.2,.4L.9,-.7L1,-.5L.2,.8L-.4,-.4L-.85,.6Z",
+    "baseline": "M-1,-.12H-.2V.12H-1ZM.2,-.12H1V.12H.2Z",
+    "failed": _CROSS,
+    "cumulative": "M-1,.8L1,-.8V.8Z",
+}
+_FEWEST_RUN_POINTS = 25
+_MOST_WORDED = 6
+
+
+def reward_curves(
+    groups: Sequence[GroupCurves],
+    palette: Palette,
+    axes: Axes,
+    look: Look,
+    *,
+    aggregate: str,
+    band: str,
+    baseline: float | None,
+) -> Drawing:
+    """Draw a task's groups.
+
+    Args:
+        aggregate: What the line is, such as ``mean``.
+        band: What the band is; empty if there is none.
+    """
+    share = look.points // (4 * len(groups))
+    lines = [line_rows(g.line, share, n=g.n, raw=g.raw, cumulative=g.cumulative) for g in groups]
+    raws = [
+        {"group": g.line.group, "x": g.line.x[kept], "y": g.raw[kept]}
+        for g in groups
+        for kept in [thin(g.raw, share)]
+    ]
+    runs, failures = _run_frames(groups, look.points // 2 - 1)
+    labels = {
+        "line": f"Smoothed {aggregate}",
+        "band": band,
+        "runs": "Runs" if len(runs) else "",
+        "raw": f"Raw {aggregate}",
+        "baseline": "" if baseline is None else f"Baseline {baseline:g}",
+        "failed": "Flagged runs" if len(failures) else "",
+        "cumulative": "Cumulative",
+    }
+    parts = tuple(part for part, label in labels.items() if label)
+    spec = _spec(Key.of((g.line.group for g in groups), palette, look), axes, parts)
+    if look.medium == "screen":
+        # Kept out of the cached specification, since they change with the settings.
+        spec = {**spec, "params": [{"name": "labels", "value": labels}, *spec["params"]]}
+    datasets = {
+        "lines": stacked(lines, "group x y low high alone n raw cumulative"),
+        "raw": stacked(raws, "group x y"),
+        "runs": runs,
+        "failures": failures,
+        "baseline": pd.DataFrame({"y": [] if baseline is None else [baseline]}),
+    }
+    return Drawing(spec, datasets)
+
+
+def _run_frames(groups: Sequence[GroupCurves], most: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the runs' lines and the marks on failed ones, within `most` rows together."""
+    runs = [(g, run) for g in groups for run in g.runs if not np.isnan(run.points.y).all()]
+    runs.sort(key=lambda pair: not pair[1].failure)
+    runs = runs[: max(1, most // _FEWEST_RUN_POINTS)]
+    lines, marks = [], []
+    for number, (group, (name, points, failure, at)) in enumerate(runs):
+        # A lone run is the group's line already.
+        if len(group.runs) > 1 or not len(group.line.x):
+            kept = thin(points.y, most // len(runs) - 1)
+            lines.append(
+                {
+                    "group": group.line.group,
+                    "run": number,
+                    "failed": bool(failure),
+                    "x": points.x[kept],
+                    "y": points.y[kept],
+                }
+            )
+        if failure and not at < points.x[0] and not at > points.x[-1]:
+            x, y = points.known()
+            nearest = 3 * len(x) // 4 if np.isnan(at) else min(int(x.searchsorted(at)), len(x) - 1)
+            marks.append((group.line.group, name, failure, at, x[nearest], y[nearest]))
+    failures = pd.DataFrame(marks, columns=["group", "run", "failure", "at", "x", "y"])
+    failures["words"] = failures["failure"] if len(marks) <= _MOST_WORDED else ""
+    return stacked(lines, "group run failed x y"), failures
+
+
+@lru_cache(maxsize=64)
+def _spec(key: Key, axes: Axes, parts: tuple[str, ...]) -> dict[str, Any]:
+    look = key.look
+    screen = look.medium == "screen"
+    x, y = (
+        x_channel(axis(axes.x, look, side="x", grid=False)),
+        y_channel(axis(axes.y, look, side="y")),
+    )
+
+    def source(name: str) -> alt.Chart:
+        chart = alt.Chart(alt.NamedData(name)).encode(x=x)
+        return chart.transform_filter(theme.visible("group")) if screen else chart
+
+    def part(name: str, chart: alt.Chart) -> alt.Chart:
+        return chart.transform_filter(theme.visible("part", f"'{name}'")) if screen else chart
+
+    legend, band, line, dots = line_layers(source("lines"), key, y)
+    runs = (
+        source("runs")
+        .mark_line(strokeWidth=0.9 if screen else 0.4, clip=True)
+        .encode(y=y, detail="run:N", color=key.colour(key.line_legend()))
+        .encode(strokeOpacity=alt.condition("datum.failed", alt.value(0.75), alt.value(0.25)))
+    )
+    baseline = alt.Chart(alt.NamedData("baseline")).mark_rule(strokeDash=[6, 4]).encode(y=y)
+    under = [part("band", band), part("runs", runs), part("baseline", baseline)]
+    over = [part("line", line), part("line", dots)]
+    marks = [part("failed", layer) for layer in _failure_layers(source("failures"), key, y)]
+    if not screen:
+        return theme.finish(alt.layer(legend, *under, *over, *marks), look)
+
+    raw = source("raw").mark_line(strokeWidth=1, strokeOpacity=0.55, clip=True)
+    under.append(part("raw", raw.encode(y=y, color=key.colour(key.line_legend()))))
+    legend = legend.add_params(theme.legend_toggle("group"), theme.zoom(), theme.brush())
+    hover = hover_layer(source("lines"), key, y, _tooltip(axes))
+    rewards = alt.layer(legend, *under, *over, _parts_legend(parts, key), hover, *marks)
+    totals = part("cumulative", _cumulative_layer(source("lines"), key, axes))
+    # Nested by hand: Altair would give each parameter to every inner layer, which Vega refuses.
+    spec = theme.finish(rewards, look, height=380)
+    layers = [
+        {"layer": spec["layer"]},
+        totals.to_dict(validate=False, context={"top_level": False}),
+    ]
+    return {**spec, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
+
+
+def _failure_layers(base: alt.Chart, key: Key, y: alt.Y) -> list[alt.Chart]:
+    screen = key.look.medium == "screen"
+    tooltip = ["group:N", "run:N", "failure:N", alt.Tooltip("at:Q", format=NUMBER)]
+    cross = base.mark_point(shape=_CROSS, size=170 if screen else 30, opacity=1, filled=True)
+    side = alt.ExprRef("scale('x', datum.x) > width / 2 ? 'right' : 'left'")
+    words = base.mark_text(align=side, dy=-12 if screen else -7, clip=True)
+    return [
+        cross.encode(y=y, color=key.colour(key.line_legend()), tooltip=tooltip),
+        words.encode(y=y, text="words:N"),
+    ]
+
+
+def _cumulative_layer(base: alt.Chart, key: Key, axes: Axes) -> alt.Chart:
+    shown = theme.visible("part", "'cumulative'")
+    guide = axis(
+        f"cumulative {axes.y}",
+        key.look,
+        side="y",
+        orient="right",
+        grid=False,
+        domain=False,
+        titleOpacity=alt.ExprRef(f"{shown} ? 1 : 0"),
+        titleFontSize=alt.ExprRef(f"{shown} ? 12 : 0"),
+    )
+    return base.mark_line(strokeDash=[2, 3], strokeWidth=1.8, clip=True).encode(
+        y=alt.Y("cumulative:Q", axis=guide), color=key.colour(key.line_legend())
+    )
+
+
+def _parts_legend(parts: tuple[str, ...], key: Key) -> alt.Chart:
+    """Return an invisible layer that carries the legend of parts."""
+    room = "(containerSize()[0] || width)"
+    legend = theme.toggle_legend(
+        "part",
+        title=None,
+        orient="bottom",
+        labelExpr="labels[datum.value]",
+        columns=alt.ExprRef(f"{room} > 860 ? {len(parts)} : {room} > 520 ? 4 : 2"),
+        symbolFillColor=theme.ink(key.look),
+        symbolStrokeWidth=0,
+        columnPadding=14,
+    )
+    scale = alt.Scale(domain=list(parts), range=[_SYMBOLS[part] for part in parts])
+    # Several raw lines bury the smoothed ones.
+    hidden = ["cumulative", "raw"] if len(key.groups) > 1 else ["cumulative"]
+    return (
+        alt.Chart(alt.NamedData("baseline"))
+        .add_params(theme.legend_toggle("part", hidden))
+        .mark_point(filled=True, aria=False, opacity=1)
+        .transform_filter("false")
+        .encode(shape=alt.Shape("part:N", scale=scale, legend=legend))
+    )
+
+
+def _tooltip(axes: Axes) -> list[alt.Tooltip]:
+    titles = {
+        "y": "smoothed",
+        "low": "band from",
+        "high": "band to",
+        "raw": "raw",
+        "cumulative": "cumulative",
+        "n": "runs",
+    }
+    return [
+        alt.Tooltip("group:N"),
+        alt.Tooltip("x:Q", title=axes.x, format=",.12~r"),
+        *(alt.Tooltip(f"{name}:Q", title=title, format=NUMBER) for name, title in titles.items()),
+    ]
