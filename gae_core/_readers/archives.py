@@ -25,7 +25,7 @@ def zip_members(data: bytes, name: str) -> list[tuple[str, Callable[[], bytes]]]
         raise _damaged(name) from None
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     check_file_count(len(members), name)
-    _check_unpacked(sum(member.file_size for member in members), name)
+    check_unpacked(sum(member.file_size for member in members), name)
 
     def read(member: zipfile.ZipInfo) -> bytes:
         # zipfile bounds what it inflates at a time only for these two methods.
@@ -47,7 +47,7 @@ def gunzip(data: bytes, name: str) -> bytes:
             size = 0
             while chunk := stream.read(_limits.MEGABYTE):
                 size += len(chunk)
-                _check_unpacked(size, name)
+                check_unpacked(size, name)
             stream.seek(0)
             return stream.read(size)
     except _DAMAGE:
@@ -60,7 +60,8 @@ def check_file_count(count: int, name: str) -> None:
         raise InputError(f"{name} has more than {_limits.FILES:,} files. Choose a part of it.")
 
 
-def _check_unpacked(size: int, name: str) -> None:
+def check_unpacked(size: int, name: str) -> None:
+    """Refuse more unpacked bytes than the limit."""
     if size > _limits.UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to more than {_limits.UNPACKED_BYTES // _limits.MEGABYTE:,} MB. "

@@ -59,6 +59,15 @@ def read_delimited(
     return _named(frame, layout, name), findings
 
 
+def check_table_size(rows: int, columns: int, name: str) -> None:
+    """Refuse a table past the limits, before it is built."""
+    if rows * columns > _limits.CELLS or columns > _limits.COLUMNS:
+        raise InputError(
+            f"{name} has {rows:,} rows of {columns:,} columns, and the limits are "
+            f"{_limits.CELLS:,} cells and {_limits.COLUMNS:,} columns. Keep only what you need."
+        )
+
+
 def _layout(data: bytes, name: str) -> Layout:
     head = data[:_SAMPLE_BYTES]
     if b"\0" in head[:4096]:
@@ -99,11 +108,7 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> pd.DataFrame:
         start = line_end.end()
     width = max(len(layout.header), *map(len, layout.sample))
     lines = max(data.count(b"\n"), data.count(b"\r")) + 1
-    if lines * width > _limits.CELLS:
-        raise InputError(
-            f"{name} has {lines:,} rows of {width:,} columns, and the limit is "
-            f"{_limits.CELLS:,} cells. Keep only the columns that you need."
-        )
+    check_table_size(lines, width, name)
     stream = io.BytesIO(data if end == len(data) else data[:end])
     stream.seek(start)
     # Where commas lie inside numbers, 1.000 may be a thousand: pandas must not read it first.
@@ -126,6 +131,8 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> pd.DataFrame:
             line = int(found[1]) + layout.skipped_lines
             raise _too_wide(name, line, int(found[2]), width) from None
         raise InputError(f"{name} is not a table. Check its quotation marks.") from None
+    if not isinstance(frame.index, pd.RangeIndex):
+        raise InputError(f"{name} is not a table: its rows differ in length.")
     frame.index = pd.RangeIndex(len(frame)) + layout.skipped_lines + 1
     if frame[0].dtype.kind == "O":
         first = frame[0].astype(str).str.strip()

@@ -42,8 +42,10 @@ def find_layout(text: str, name: str) -> Layout:
     first = _first_data_row(rows)
     above, body = rows[:first], [cells for _, cells in rows[first:]]
     width = max(map(_width, body), default=0)
-    # Titles, notes and the header all lie above the data; the header is the fullest of them.
+    # Titles and notes lie above the data too. The header is the nearest row that spans it.
     header = max(reversed([cells for _, cells in above]), key=_filled, default=[])
+    if above and _width(above[-1][1]) >= width and not _is_units(above[-1][1]):
+        header = above[-1][1]
     if 2 * _filled(header) < width:
         header = []
     return Layout(separator, header, above[-1][0] if above else 0, body, findings)
@@ -68,9 +70,8 @@ def _separator(text: str, name: str) -> tuple[str, list[Row], list[Finding]]:
     if data and all(spelling.is_number(line) or spelling.is_blank(line) for line in data):
         return _one_column_or_two(text, name, lines, data)
     commas, spaces = split_rows(text, ","), split_rows(text, " ") if " " in text else []
-    if _splits(spaces) and all(
-        spelling.is_number(cell) for cell in spaces[-1][1] + spaces[len(spaces) // 2][1]
-    ):
+    last_cells = spaces[-1][1] + spaces[len(spaces) // 2][1] if spaces else []
+    if _splits(spaces) and all(map(spelling.is_number, last_cells)):
         return " ", spaces, []
     if _splits(commas):
         return ",", commas, []
@@ -118,10 +119,10 @@ def _first_data_row(rows: list[Row]) -> int:
     for index, (_, cells) in enumerate(rows):
         judged = [cell for i, cell in enumerate(cells) if i in numeric]
         judged = [cell for cell in judged if not spelling.is_blank(cell)]
-        if not widest and _numbered_header(cells, rows[index + 1 : index + 2]):
+        if widest < 2 and _numbered_header(cells, rows[index + 1 : index + 2]):
             return index + 1
         numbers = sum(map(spelling.is_number, judged))
-        below_header = widest >= max(len(cells), usual) and widest > 1 and numbers
+        below_header = widest >= max(_width(cells) - 1, usual) and widest > 1 and numbers
         if numbers == len(judged) and numbers and (below_header or _filled(cells) >= usual):
             return index
         if below_header and 2 * numbers >= len(judged) and not _names_next(rows, index):
@@ -142,6 +143,10 @@ def _numbered_header(cells: list[str], following: list[Row]) -> bool:
         return False
     below = following[0][1]
     return below[0] == "0" if cells[0] == "" else len(names) > 1 and all("." in c for c in below)
+
+
+def _is_units(cells: list[str]) -> bool:
+    return all(cell[0] in "([" for cell in cells if cell)
 
 
 def _filled(cells: list[str]) -> int:

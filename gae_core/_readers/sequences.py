@@ -176,7 +176,8 @@ def _not_a_number(text: str, match: re.Match[str], source: str) -> InputError:
             "Print all of them with print(values.tolist()), and paste that."
         )
     return InputError(
-        f'{place}: expected a number, found "{match[0][:40]}". Write numbers like this: 1.5, -2, 3e2'
+        f'{place}: expected a number, found "{match[0][:40]}". '
+        "Write numbers like this: 1.5, -2, 3e2"
     )
 
 

@@ -1,0 +1,99 @@
+"""The folder that ``gae-lab serve FOLDER`` follows while a training writes to it."""
+
+import itertools
+import os
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from gae_core._errors import InputError
+from gae_core._readers.files import is_hidden
+from gae_core._readers.log import Parsed
+from gae_core._readers.logs import Logs, Progress
+from gae_core._readers.sources import File, find_files, parse_files, printable
+from gae_core._readers.trainings import natural
+from gae_core._saved import parquet
+
+_VIEWS_KEPT = 8
+
+
+class _View(NamedTuple):
+    files: dict[File, list[Parsed]]
+    logs: Logs
+
+
+class ServedFolder:
+    """One folder's logs, shared by every visitor. Nothing outside it is ever read."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+        self._views: dict[str, _View] = {}
+        self._lock = threading.Lock()
+
+    def logs(self, inside: str = "", progress: Progress | None = None) -> Logs:
+        """Read a subfolder or file, or all. Only changed files are parsed again.
+
+        Returns:
+            The very same object as before, if nothing changed.
+        """
+        location = self._locate(inside)
+        name = printable("/".join([self._root.name, *location.relative_to(self._root).parts]))
+        with self._lock:
+            files = find_files(location, name, confined_to=self._root)
+            view = self._views.get(name)
+            if view is None or list(view.files) != files:
+                view = self._read(files, progress)
+            self._views.pop(name, None)
+            self._views[name] = view
+            if len(self._views) > _VIEWS_KEPT:
+                del self._views[next(iter(self._views))]
+            return view.logs
+
+    def choices(self) -> list[str]:
+        """Return the names of the subfolders and saved analyses, each valid as ``inside``."""
+        try:
+            names = [child.name for child in self._root.iterdir()]
+        except OSError:
+            return []
+        return sorted((n for n in names if n == printable(n) and self._is_choice(n)), key=natural)
+
+    def _is_choice(self, name: str) -> bool:
+        try:
+            location = self._locate(name)
+            return location.is_dir() or (location.is_file() and _is_saved(location))
+        except (InputError, OSError):
+            return False
+
+    def _locate(self, inside: str) -> Path:
+        # A link must not learn what exists outside, so every refusal reads the same.
+        refusal = InputError(
+            "The served folder has nothing by that name. It may have been moved or renamed."
+        )
+        if is_hidden(inside) or Path(inside).anchor:
+            raise refusal
+        try:
+            location = Path(os.path.realpath(self._root / inside, strict=True))
+        except (OSError, ValueError):
+            raise refusal from None
+        if not location.is_relative_to(self._root):
+            raise refusal
+        return location
+
+    def _read(self, files: list[File], progress: Progress | None) -> _View:
+        known = {file: held for view in self._views.values() for file, held in view.files.items()}
+        new = [file for file in files if file not in known]
+        known |= zip(new, parse_files([(file, None) for file in new], None, progress), strict=True)
+        held = {file: known[file] for file in files}
+        return _View(held, Logs(itertools.chain.from_iterable(held.values())))
+
+
+def _is_saved(location: Path) -> bool:
+    """Judge by the footer, where Parquet keeps its metadata, so that a large file costs little."""
+    with location.open("rb") as stream:
+        magic, size = stream.read(4), stream.seek(0, os.SEEK_END)
+        if magic != b"PAR1" or size < 12:
+            return False
+        stream.seek(size - 8)
+        footer = int.from_bytes(stream.read(4), "little") + 8
+        stream.seek(max(4, size - footer))
+        return parquet.is_saved(magic + stream.read())

@@ -1,0 +1,130 @@
+"""Text files: tables with a header, SB3's monitor files, and bare numbers."""
+
+import io
+import itertools
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gae_core._errors import InputError
+from gae_core._finding import Finding
+from gae_core._readers import spelling, vocabulary
+from gae_core._readers.columns import label
+from gae_core._readers.delimited import as_text, read_delimited
+from gae_core._readers.lines import line_logs
+from gae_core._readers.log import LOGGED_NAN, Axis, Log, Parsed, Series, check_run_count
+from gae_core._readers.tables import table_logs
+from gae_core._readers.wide import array_logs, unnamed_log
+
+_FEW_LINES = 10
+
+
+def parse_text(data: bytes, path: str) -> Parsed:
+    """Read a table or lines of numbers."""
+    if _holds_lines(data):
+        logs, findings = line_logs(as_text(data), path)
+        return Parsed(path, "text", tuple(logs), tuple(findings))
+    return parse_table(data, path)
+
+
+def parse_table(data: bytes, path: str) -> Parsed:
+    """Read delimited text, with or without a header."""
+    frame, findings = read_delimited(data, path, logged_nan=LOGGED_NAN)
+    columns = {name: column.to_numpy() for name, column in frame.items()}
+    if not len(frame):
+        raise InputError(f"{path} holds no rows of numbers.")
+    lower = {str(name).lower(): column for name, column in columns.items()}
+    if all(name in lower and lower[name].dtype == np.float64 for name in "rlt"):
+        return Parsed(path, "monitor", (_monitor(lower, data, path),), tuple(findings))
+    if 0 in columns:
+        logs, notes = _headerless(list(columns.values()), data, path)
+    elif len(frame) < len(columns) - 1 and all(map(str.isdecimal, list(columns)[1:])):
+        # The header holds the x of the rows below it.
+        titles = [np.array(float(n) if n.isdecimal() else "x", object) for n in columns]
+        if next(iter(columns)).isdigit():
+            logs, notes = _headerless(list(columns.values()), data, path)
+        else:
+            logs, notes = _named_rows(list(map(np.append, titles, columns.values())), path)
+    else:
+        logs, notes = table_logs(columns, path, frame.index)
+    return Parsed(path, "table", tuple(logs), (*findings, *notes))
+
+
+def _holds_lines(data: bytes) -> bool:
+    """Say whether the text is a few long lines of numbers, rather than a table."""
+    lines = (line for line in io.BytesIO(data) if line.strip() and not line.startswith(b"#"))
+    first = [as_text(line[:2000]).strip() for line in itertools.islice(lines, _FEW_LINES)]
+    labelled = [re.match(r"[^:,;\t]+:\s*(\[|[-+.\d]+[\s,;]|$)", line) for line in first]
+    if not first or re.match(r"[\[(]|[\w.]+\(\[", first[0]) or (labelled[0] and labelled[-1]):
+        return True
+    if labelled[0] and first[0].endswith(":"):
+        return all(not re.search("[a-df-z]", line) or line.endswith(":") for line in first)
+    cells = [re.split(r"[;\s]+" if ";" in line else r"[,\s]+", line.strip(",;")) for line in first]
+    numbered = [str(i) for i in range(len(cells[0]))]
+    if not all(spelling.is_number(cell) or not cell for cell in cells[0][:-1] or cells[0]):
+        return False
+    if re.match(r"[,;\t]0[,;\t]", as_text(data[:6])) or (cells[0] == numbered and "." in first[-1]):
+        return False
+    widest = max(map(len, cells))
+    if len(first) < _FEW_LINES:
+        return widest > 2 or len(first) < 3
+    return widest >= _FEW_LINES and (data.count(b"\n") <= widest or widest > 100)
+
+
+def _monitor(columns: dict[str, NDArray[Any]], data: bytes, path: str) -> Log:
+    """Read SB3's r, l and t. Its first line gives the start of the clock and the task."""
+    head = as_text(data[:1000])
+    start = re.search(r't_start"*: ?(\d{1,12}(\.\d+)?)', head)
+    task = re.search(r'env_id"*: ?"+([^"]+)"', head)
+    if not np.isfinite(columns["l"] + columns["t"]).all():
+        raise InputError(f"{path} has an episode without its length or time. Remove that row.")
+    axes = {
+        "steps": Axis(np.cumsum(columns["l"]), "step"),
+        "t": Axis(columns["t"], "second"),
+    }
+    series: dict[str, Series | None] = {
+        name: Series(np.where(np.isnan(y), LOGGED_NAN, y), axes)
+        for name, y in columns.items()
+        if name not in ("t", "") and y.dtype == np.float64
+    }
+    config = {"env_id": task[1]} if task and task[1] != "None" else {}
+    return Log(series, config=config, clock_start=float(start[1]) if start else 0.0)
+
+
+def _headerless(
+    columns: list[NDArray[Any]], data: bytes, path: str
+) -> tuple[list[Log], list[Finding]]:
+    if all(column.dtype == np.float64 for column in columns):
+        return array_logs(np.column_stack(columns), path)
+    names = columns[0]
+    is_named = all(isinstance(name, str) for name in names) and len(columns) > 2
+    if is_named and all(column.dtype == np.float64 for column in columns[1:]):
+        if len(set(names)) == len(names) or len(columns) > len(names):
+            return _named_rows(columns, path)
+        raise InputError(f"{path} has no header. Add one, such as group,seed,step,reward.")
+    # This names the line and column of the first word.
+    return line_logs(as_text(data), path)
+
+
+def _named_rows(columns: list[NDArray[Any]], path: str) -> tuple[list[Log], list[Finding]]:
+    """Read a sheet with a run in each row after its name, and perhaps x in the first row."""
+    try:
+        names, rows = list(map(label, columns[0])), np.column_stack(columns[1:]).astype(np.float64)
+    except ValueError:
+        raise InputError(
+            f"{path} has words among its numbers. Keep only one label a row."
+        ) from None
+    check_run_count(len(rows), path)
+    axes = {}
+    if (rank := vocabulary.axis_rank(names[0])) or vocabulary.role(names[0]):
+        axes = {names[0] if rank else "x": Axis(rows[0], rank[1] if rank else "step")}
+        names, rows = names[1:], rows[1:]
+    counts = Counter(names)
+    logs = [
+        unnamed_log(y, axes, (name,), seed=str(row) if counts[name] > 1 else "")
+        for row, (name, y) in enumerate(zip(names, rows, strict=True), start=1)
+    ]
+    return logs, [Finding("array_layout", "info", f"{path}: each row was read as a run.")]
