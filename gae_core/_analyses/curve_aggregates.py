@@ -63,6 +63,8 @@ def across_tasks(tasks: Sequence[Task]) -> Iterator[Block]:
 
 
 def _verdict(scores: Scores, estimates: _Estimates, ranked: Sequence[str]) -> Text:
+    if not scores.comparable:
+        return Text("The groups share too few tasks to be ranked across them.", "verdict")
     labels, decimals = scores.tasks[0].labels, scores.settings.decimals
     best, *others = (estimates[name]["iqm"] for name in ranked)
     rank = "the highest" if others and best.value > others[0].value else "an"

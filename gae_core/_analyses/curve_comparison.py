@@ -1,7 +1,7 @@
 """Is one group better than another on a task?"""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,7 @@ class Comparison:
 
     def __init__(self, task: Task, index: int) -> None:
         self.task, self.index, self.settings = task, index, task.settings
-        self._measured: dict[tuple[Group, Span], Floats] = {}
+        self._measured = cache(Group.measured)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -61,11 +61,12 @@ class Comparison:
 
     def _test(self, a: Group, b: Group) -> Pair:
         span = a.span.overlap(b.span) if a.units == b.units else NOWHERE
-        for group in a, b:
-            if (group, span) not in self._measured:
-                self._measured[group, span] = present(group.measured(self.settings.measure, span))
-        values = self._measured[a, span], self._measured[b, span]
-        return Pair(a, b, span, *values, welch(*values, self.settings.confidence))
+        # A final window must not run on where only one of the two does.
+        end = self.settings.end if a.span.end == b.span.end else None
+        ours, theirs = (
+            present(self._measured(g, self.settings.measure, span, end)) for g in (a, b)
+        )
+        return Pair(a, b, span, ours, theirs, welch(ours, theirs, self.settings.confidence))
 
     def blocks(self) -> Iterator[Block]:
         """Yield a sentence per pair, the chart of differences, and the findings."""

@@ -55,7 +55,7 @@ class Group:
         low, high = self.settings.clip_low, self.settings.clip_high
         if low is None and high is None:
             return self.unclipped
-        return [Series(x, y.clip(low, high)) for x, y in self.unclipped]
+        return [Series(x, np.clip(y, low, high)) for x, y in self.unclipped]
 
     @cached_property
     def default_span(self) -> Span:
@@ -142,25 +142,33 @@ class Group:
             for block in alignment.blocks(runs, self.x)
         )
 
-    def final_values(self, run: Series, span: Span) -> Floats:
-        """Return a run's values in the final window."""
-        return measures.final_values(run, span, self.settings.final_window, self.settings.end)
+    def measured(self, measure: str, span: Span, end: float | None) -> Floats:
+        """Return each run's final reward, area per unit of x, or slope over `span`.
 
-    def measured(self, measure: str, span: Span) -> Floats:
-        """Return each run's final reward, area per unit of x, or slope over `span`."""
+        Args:
+            end: Where a final window of a given length ends; by default, where the span does.
+        """
         if measure == "final":
-            return np.array([average(self.final_values(run, span)) for run in self.series])
+            window = self.settings.final_window
+            values = (measures.final_values(run, span, window, end) for run in self.series)
+            return np.array(list(map(average, values)))
         if measure == "area":
             return np.array([measures.area(run, span).per_x for run in self.series])
         return np.array([measures.slope(run.cut(span)) for run in self.series])
 
     @cached_property
     def finals(self) -> Floats:
-        return self.measured("final", self.span)
+        return self.measured("final", self.span, self.settings.end)
+
+    @cached_property
+    def final_episodes(self) -> list[Floats]:
+        """Each run's unclipped values in the final window."""
+        window, end = self.settings.final_window, self.settings.end
+        return [measures.final_values(run, self.span, window, end) for run in self.unclipped]
 
     @cached_property
     def slopes(self) -> Floats:
-        return self.measured("slope", self.span)
+        return self.measured("slope", self.span, None)
 
     @cached_property
     def areas(self) -> list[measures.Area]:

@@ -72,6 +72,11 @@ class Scores:
             return self._available
         return {name: {t: own[t] for t in self._shared} for name, own in self._available.items()}
 
+    @property
+    def comparable(self) -> bool:
+        """Whether all groups are scored on the same tasks."""
+        return len({tuple(own) for own in self.groups.values()}) == 1
+
     @cached_property
     def finals(self) -> dict[str, dict[Task, Floats]]:
         """The normalized final score of each run, by group and task."""
@@ -115,8 +120,8 @@ class Scores:
             if (missing := [t.label for t in self.scales if t not in self._available.get(name, ())])
         ]
         if lacking:
-            outcome = f"Only the {len(self._shared)} tasks that the groups share are used."
-            if len(self._shared) < 2:
+            outcome = f"Only what the groups share is used: {counted(len(self._shared), 'task')}."
+            if not self.comparable:
                 outcome = "Each group is scored on its own tasks, so scores are not comparable."
             message = f"Not every group has a result on every task: {listed(lacking)}. {outcome}"
             yield "missing_tasks", "warning", message

@@ -73,14 +73,9 @@ def curve_table(tasks: Sequence[Task]) -> Table:
     return Table("curve", "The curve, point by point", table, positions=["x"], folded=True)
 
 
-def final_episodes(group: Group) -> list[np.ndarray]:
-    """Return each run's unclipped values in the final window."""
-    return [group.final_values(run, group.span) for run in group.unclipped]
-
-
 def _summary(group: Group) -> dict[str, Any]:
     best, best_at, best_sd = group.best
-    worst = [values.min() for values in final_episodes(group) if len(values)]
+    worst = [values.min() for values in group.final_episodes if len(values)]
     return {
         "group": group.name,
         "runs": len(group.runs) + len(group.blank),
@@ -108,7 +103,7 @@ def _summary(group: Group) -> dict[str, Any]:
 
 
 def _runs(group: Group) -> Iterator[dict[str, Any]]:
-    for i, values in enumerate(final_episodes(group)):
+    for i, values in enumerate(group.final_episodes):
         yield {
             "run": group.runs[i].name,
             "points": len(group.unclipped[i].known().x),

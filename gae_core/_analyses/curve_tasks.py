@@ -91,7 +91,7 @@ def axes(runs: Sequence[Run]) -> Axes:
 
 def pairs(names: Sequence[str], reference: str | None) -> list[tuple[str, str]]:
     """Return the groups to compare: each with the reference if it is there, or else all pairs."""
-    if reference not in names:
+    if reference is None or reference not in names:
         if len(names) <= MOST_PAIRED:
             return list(combinations(names, 2))
         reference = names[0]

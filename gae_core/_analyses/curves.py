@@ -1,6 +1,6 @@
 """How did training go, and which group did best?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from gae_core._analyses.curve_aggregates import across_tasks
@@ -59,10 +59,10 @@ def analyze_curves(runs: Sequence[Run], settings: CurveSettings | None = None) -
 
 
 def _checked(runs: Sequence[Run]) -> Iterator[Run]:
-    for run in [runs] if isinstance(runs, Run) else runs:
+    for run in runs if isinstance(runs, Iterable) else [runs]:
         if not isinstance(run, Run):
             raise InputError(
-                f"Expected a sequence of Run, but it holds a {type(run).__name__}. Load files "
+                f"Expected a sequence of Run, but found a {type(run).__name__}. Load files "
                 'with read_runs, or wrap each series like this: Run("seed 0", None, rewards).',
                 "runs",
             )

@@ -189,7 +189,6 @@ def _parts_legend(parts: tuple[str, ...], key: Key) -> alt.Chart:
         orient="bottom",
         labelExpr="labels[datum.value]",
         columns=alt.ExprRef(f"{room} > 860 ? {len(parts)} : {room} > 520 ? 4 : 2"),
-        symbolFillColor=theme.ink(key.look),
         symbolStrokeWidth=0,
         columnPadding=14,
     )
@@ -199,7 +198,7 @@ def _parts_legend(parts: tuple[str, ...], key: Key) -> alt.Chart:
     return (
         alt.Chart(alt.NamedData("baseline"))
         .add_params(theme.legend_toggle("part", hidden))
-        .mark_point(filled=True, aria=False, opacity=1)
+        .mark_point(filled=True, color=theme.ink(key.look), opacity=1)
         .transform_filter("false")
         .encode(shape=alt.Shape("part:N", scale=scale, legend=legend))
     )

@@ -142,6 +142,7 @@ def finish(chart: alt.TopLevelMixin, look: Look, height: int = 340) -> dict[str,
         "legend": {
             **text,
             "orient": "top",
+            "offset": 4 if paper else 14,
             "symbolOpacity": 1,
             "labelLimit": 260,
             "unselectedOpacity": 1,

@@ -69,6 +69,6 @@ def runs_needed(effect: float, confidence: float) -> float:
 
     # The normal approximation falls short by a few runs.
     about = int(2 * ((ndtri(POWER) - ndtri(tail)) / effect) ** 2)
-    if about > 10_000:
+    if about > 1_000_000:
         return about + 1.0
     return float(bisect_left(range(about + 50), True, lo=2, key=enough))

@@ -1,0 +1,75 @@
+import numpy as np
+from scipy import stats
+
+from gae_core._report import Text
+from tests.curves.builders import analyze, blocks, close, messages, scored, seeds
+
+UNIT = dict.fromkeys("xyz", (0, 1))
+
+
+def sweep(**groups):
+    return [
+        run
+        for group, tasks in groups.items()
+        for task, scores in tasks.items()
+        for run in scored(scores, group=group, task=task)
+    ]
+
+
+def means(report):
+    return report.tables["aggregates"].query("statistic == 'mean'").value
+
+
+def test_one_task_is_told_what_it_needs():
+    report = analyze(scored([1, 2]))
+    assert report.tables["aggregates"].empty
+    assert "two or more tasks" in blocks(report, Text)[-1].text
+
+
+def test_without_references_each_tasks_range_normalizes_and_that_is_said():
+    report = analyze(seeds([[0, 9, 6, 6, 6]], task="x") + seeds([[-50, -10, -10, -10]], task="y"))
+    close(means(report), [(6 / 9 + 1) / 2])
+    assert {"range_normalized", "one_seed"} <= messages(report).keys()
+
+
+def test_a_task_without_a_reference_or_a_range_is_left_out_and_named():
+    runs = sweep(a={"Pong": [1, 3], "Qbert": [10, 30], "Venture": [0, 0]})
+    report = analyze(runs, reference_scores={"pong ": (0, 4), "Qbert": (0, 100)})
+    close(means(report), [(0.5 + 0.2) / 2])
+    assert "no reference scores: Venture" in messages(report)["unscaled_tasks"]
+    assert "no range of values: Venture" in messages(analyze(runs))["unscaled_tasks"]
+    assert "unmatched_references" in messages(analyze(runs, reference_scores=UNIT))
+
+
+def test_groups_are_scored_on_the_tasks_that_they_share():
+    runs = sweep(a={"x": [1, 3], "y": [4, 4, 7], "z": [90, 99]}, b={"x": [0, 2], "y": [1, 1]})
+    report = analyze(runs, reference_scores=UNIT)
+    close(means(report), [3.5, 1])
+    assert "b lacks z" in messages(report)["missing_tasks"]
+    assert "a (2 to 3)" in messages(report)["unequal_seeds"]
+
+
+def test_groups_with_no_task_in_common_are_scored_but_not_ranked():
+    report = analyze(sweep(a={"x": [1, 3]}, b={"y": [0, 2]}), reference_scores=UNIT)
+    close(means(report), [2, 1])
+    assert "not comparable" in messages(report)["missing_tasks"]
+    assert "highest" not in blocks(report, Text)[-1].text
+
+
+def test_unequal_training_is_said():
+    runs = [
+        run
+        for task in "xy"
+        for group, points in (("a", 10), ("b", 20))
+        for run in seeds([range(points)], group=group, task=task)
+    ]
+    assert "unequal_training" in messages(analyze(runs))
+    assert "unequal_training" not in messages(analyze(runs, end=10))
+
+
+def test_the_iqm_over_training_pools_tasks_at_each_checkpoint():
+    values = np.random.default_rng(0).normal(size=(3, 5, 12))
+    runs = [run for task, rows in zip("xyz", values, strict=True) for run in seeds(rows, task=task)]
+    curve = analyze(runs, smoothing="none", reference_scores=UNIT).tables["iqm_curve"]
+    close(curve.x, range(1, 13))
+    close(curve.value, stats.trim_mean(values.reshape(15, 12), 0.25))
