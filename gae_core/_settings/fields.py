@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 
 from gae_core._errors import InputError
 
@@ -18,6 +19,11 @@ class Settings(Protocol):
 
 
 S = TypeVar("S", bound=Settings)
+
+
+def fields(kind: type[Settings]) -> dict[str, FieldInfo]:
+    """Return each option's type, default, bounds, title and description."""
+    return vars(kind)["__pydantic_fields__"]
 
 
 def checked(kind: type[S], values: Mapping[str, Any]) -> S:

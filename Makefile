@@ -1,0 +1,36 @@
+# The first use of any target builds .venv, which needs only Python 3.11 or later.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint bench
+
+run: $(VENV)/runtime
+	$(BIN)/gae-lab serve $(ARGS)
+
+test: $(VENV)/development
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(VENV)/development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv-bench/peers
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+$(VENV)/runtime: requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/development: $(VENV)/runtime
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Apart from .venv, since the peers are large and rliable needs an older pandas.
+.venv-bench/peers: requirements.txt benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	touch $@

@@ -1,0 +1,125 @@
+"""Widgets, made from the fields of the settings classes."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, Literal, get_args, get_origin
+
+import streamlit as st
+
+from gae_core._render.text import markdown
+from gae_core._settings.fields import S, Settings, checked, fields
+from gae_core._ui import messages, state
+
+_WORDS = {
+    "sma": "SMA",
+    "ema": "EMA",
+    "iqm": "IQM",
+    "ci": "Confidence interval",
+    "whole_curve": "Whole-curve band",
+    "sd": "Standard deviation",
+    "se": "Standard error",
+    "envs": "One run",
+    "seeds": "Separate seeds",
+}
+_STEPS = {"epsilon": 1e-8, "gamma": 0.01, "lam": 0.01, "confidence": 0.01, "tolerance": 0.01}
+
+
+class Form(Generic[S]):
+    """A visitor's values for one settings class. A setting keeps its value while it is hidden."""
+
+    def __init__(self, kind: type[S]) -> None:
+        self._kind = kind
+        self._fields = fields(kind)
+
+    def __getitem__(self, name: str) -> Any:
+        return st.session_state.get(self._key(name), self._fields[name].default)
+
+    def settings(self) -> S:
+        """Return the values, checked."""
+        return checked(self._kind, {name: self[name] for name in self._fields})
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Change values, in a callback or before their widgets are drawn."""
+        st.session_state.update({self._key(name): value for name, value in values.items()})
+
+    def reset(self, *names: str) -> None:
+        """Restore the defaults of the named settings, or of all."""
+        self.set({name: self._fields[name].default for name in names or self._fields})
+
+    def row(self, *names: str, empty: str = "auto") -> None:
+        """Draw settings side by side, with room for a message under them.
+
+        Args:
+            empty: What an optional setting shows while it has no value.
+        """
+        with st.container(horizontal=len(names) > 1, gap="xsmall"):
+            for name in names:
+                self._widget(name, empty)
+        messages.reserve(*names)
+
+    def choose(self, name: str, choices: Sequence[str], empty: str = "Automatic") -> None:
+        """Draw a setting whose choices come from the data."""
+        options = state.kept_among(self._key(name), [None, *choices])
+        st.selectbox(
+            **self._words(name),
+            **options,
+            format_func=lambda choice: empty if choice is None else choice or "(unnamed)",
+            placeholder=empty,
+        )
+
+    def cap(self, name: str, greatest: int) -> None:
+        """Bring a position back within data that has shrunk."""
+        if self[name] > greatest:
+            self.set({name: greatest})
+
+    def slider(self, name: str) -> None:
+        """Draw a bounded number as a slider."""
+        limits = self._fields[name].metadata
+        low, high = (
+            next(getattr(m, end) for m in limits if hasattr(m, end)) for end in ("ge", "le")
+        )
+        st.slider(min_value=float(low), max_value=float(high), step=0.01, **self._common(name))
+
+    def _widget(self, name: str, empty: str) -> None:
+        hint, common = self._fields[name].annotation, self._common(name)
+        kinds = get_args(hint) or (hint,)
+        if hint is bool:
+            st.toggle(**common)
+        elif get_origin(hint) is Literal and len(kinds) <= 3:
+            st.segmented_control(
+                options=kinds, format_func=_word, required=True, width="stretch", **common
+            )
+        elif get_origin(hint) is Literal:
+            st.selectbox(options=kinds, format_func=_word, **common)
+        elif str in kinds:
+            st.text_input(value=None, placeholder=empty, **common)
+        else:
+            # No bounds here: the widget would quietly keep the old value, and show a stale result.
+            optional = type(None) in kinds
+            st.number_input(
+                value=None if optional else "min",
+                step=1 if int in kinds else _STEPS.get(name, 0.05),
+                format="%d" if int in kinds else "%g",
+                placeholder=empty if optional else None,
+                **common,
+            )
+
+    def _key(self, name: str) -> str:
+        return f"{self._kind.__name__}.{name}"
+
+    def _words(self, name: str) -> dict[str, Any]:
+        field = self._fields[name]
+        return {"label": field.title, "help": markdown(field.description or "")}
+
+    def _common(self, name: str) -> dict[str, Any]:
+        return self._words(name) | state.kept(self._key(name), self._fields[name].default)
+
+
+def load(*all_settings: Settings | None) -> None:
+    """Put saved settings into their widgets."""
+    for settings in filter(None, all_settings):
+        Form(type(settings)).set(dataclasses.asdict(settings))
+
+
+def _word(option: str) -> str:
+    return _WORDS.get(option, option.replace("_", " ").capitalize())

@@ -1,0 +1,65 @@
+"""The download buttons. A file is made only when its button is pressed."""
+
+import functools
+from typing import Any
+
+import streamlit as st
+
+from gae_core._render import figure, provenance
+from gae_core._render.export import FIGURES, render
+from gae_core._render.text import markdown
+from gae_core._report import Report
+
+
+def buttons(report: Report) -> None:
+    """Draw CSV, PDF, and the other formats behind More."""
+    _button(report, "CSV", ".csv", icon=":material/download:")
+    _button(report, "PDF", ".pdf", icon=":material/download:")
+    more = st.popover("More", on_change="rerun")
+    if more.open:
+        with more, st.container(width=380):
+            _whole_report(report)
+            _for_a_paper(report)
+
+
+def _whole_report(report: Report) -> None:
+    st.markdown("**The whole report**")
+    with st.container(horizontal=True, gap="xsmall"):
+        _button(report, "Web page", ".html", help="One file with live charts. It works offline.")
+        if report._content.data is not None:
+            _button(
+                report, "Saved analysis", ".parquet", help="Upload it later to go on from here."
+            )
+        _button(report, "JSON", ".json", help="Every table, at full precision.")
+
+
+def _for_a_paper(report: Report) -> None:
+    content = report._content
+    st.markdown("**For a paper**")
+    titles = {None: "Main figure"} | {id: c.title for id, c in figure.charts(content).items()}
+    chart = st.selectbox("Figure", titles, format_func=titles.get, placeholder=titles[None])
+    widths = {1: "One column", 2: "Two columns"}
+    columns = st.segmented_control(
+        "Width", widths, default=2, format_func=widths.get, required=True
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        for suffix in FIGURES:
+            _button(report, f"Figure {suffix[1:].upper()}", suffix, columns=columns, chart=chart)
+        _button(report, "LaTeX table", ".tex")
+        _button(report, "Markdown", ".md")
+    if chosen := figure.chosen(content, chart):
+        st.caption(f"**Caption.** {markdown(chosen.caption)}")
+
+
+def _button(
+    report: Report,
+    label: str,
+    suffix: str,
+    *,
+    columns: int | None = None,
+    chart: str | None = None,
+    **options: Any,
+) -> None:
+    name = provenance.file_stem(report._content) + ("_figure" if columns else "") + suffix
+    make = functools.partial(render, report, suffix, columns=columns, chart=chart)
+    st.download_button(label, make, name, on_click="ignore", **options)

@@ -1,0 +1,58 @@
+"""What surrounds both pages: navigation, title, tabs and the guide."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gae_core._ui import messages
+
+_HERE = Path(__file__).parent
+_PAGES = {
+    "pages/gae_calculator.py": ("GAE calculator", ":material/calculate:"),
+    "pages/reward_curves.py": ("Reward curves", ":material/show_chart:"),
+}
+
+
+def open_page(name: str, question: str) -> DeltaGenerator:
+    """Draw the top of a page, and return the place for its export buttons."""
+    st.set_page_config(
+        f"{name} · GAE Lab", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=350
+    )
+    st.html(_HERE / "style.css")
+    messages.forget_places()
+    with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
+        st.markdown("**GAE Lab**", width="content")
+        for page, (label, icon) in _PAGES.items():
+            st.page_link(page, label=label, icon=icon)
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        st.title(question, anchor=False)
+        actions = st.container(horizontal=True, width="content", gap="xsmall", key="actions")
+    with st.container(key="phone_hint"):
+        st.caption("Your data and the settings are behind the » at the top left.")
+    return actions
+
+
+def tabs(page: str, names: Sequence[str]) -> tuple[str, DeltaGenerator]:
+    """Draw the tabs, and return the open one: only its content needs computing."""
+    key, kept = f"{page}.tabs", f"{page}.tab"
+    # Tabs forget their state at a page switch, and a link names the one to open.
+    if st.session_state.get(kept) in names:
+        st.session_state[key] = st.session_state[kept]
+
+    def remember() -> None:
+        st.session_state[kept] = st.session_state[key]
+
+    drawn = st.tabs(names, key=key, on_change=remember)
+    return next((name, tab) for name, tab in zip(names, drawn, strict=True) if tab.open)
+
+
+def guide(name: str) -> None:
+    """Show a guide, with each question under a third-level heading folded."""
+    opening, *answers = (_HERE / "guides" / f"{name}.md").read_text("utf-8").split("\n### ")
+    with st.container(width=780):
+        st.markdown(opening)
+        for answer in answers:
+            question, _, text = answer.partition("\n")
+            st.expander(question).markdown(text)

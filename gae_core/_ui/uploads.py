@@ -1,0 +1,71 @@
+"""File uploads: parsed once, after which their bytes are released."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from gae_core._errors import InputError
+from gae_core._render.text import markdown
+from gae_core._ui import state
+
+Files = Sequence[tuple[str, bytes]]
+
+
+def receive(label: str, key: str, take: Callable[[Files], None], **options: Any) -> None:
+    """Draw an uploader, and hand what arrives to `take` once.
+
+    Files that it takes leave the uploader. Files that it refuses stay, above the reason.
+    """
+    turn = st.session_state.get(f"{key}.turn", 0)
+    value = st.file_uploader(label, key=f"{key}.{turn}", **options)
+    files = [f for f in (value if isinstance(value, list) else [value]) if f is not None]
+    if not files:
+        return
+
+    def attempt(_: object) -> str:
+        try:
+            take([(file.name, file.getvalue()) for file in files])
+        except InputError as error:
+            return str(error)
+        st.session_state[f"{key}.turn"] = turn + 1
+        _release(files)
+        return ""
+
+    if refusal := state.remembered(key, attempt, [file.file_id for file in files]):
+        st.error(markdown(refusal), icon=":material/error:")
+    else:
+        st.rerun()
+
+
+def _release(files: Sequence[UploadedFile]) -> None:
+    """Streamlit keeps an upload until the session ends, and has no public way to drop one."""
+    context = get_script_run_ctx()
+    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+        for file in files:
+            remove(context.session_id, file.file_id)
+
+
+def loaded(description: str, key: str, remove: Callable[[], object]) -> None:
+    """Show something that was uploaded, with a button that removes it."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f":material/check_circle: {markdown(description)}", width="stretch")
+        st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=remove)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Yield a callback that draws the progress of reading, in steps of 2%."""
+    place = st.empty()
+
+    def show(done: int, total: int) -> None:
+        if done % max(1, total // 50) == 0:
+            place.progress(min(done / max(total, 1), 1.0), f"Reading file {done:,} of {total:,}")
+
+    try:
+        yield show
+    finally:
+        place.empty()

@@ -1,0 +1,74 @@
+import pytest
+
+from gae_core import GaeSettings, analyze_rollout
+from gae_core._render.export import render
+from tests.samples import random_rollout
+from tests.ui.conftest import Visitor
+
+FIRST = "First-step advantage"
+
+
+@pytest.fixture
+def visitor():
+    return Visitor("gae_calculator")
+
+
+def test_the_example_is_on_screen_at_first_load(visitor):
+    assert visitor.card(FIRST) == "2.5818"  # TorchRL gives 2.58184906
+    assert len(visitor.app.dataframe[0].value) == 6
+
+
+def test_own_numbers_replace_the_example(visitor):
+    visitor.click("Reset")
+    assert not visitor.app.metric
+    visitor.set("Rewards", "tensor([1., 1.])").set("State values", "0\n0\n8")
+    visitor.set("Done flags", "False; False").set("Gamma (γ)", 0.5).set("Lambda (λ)", 1.0)
+    assert visitor.click("Calculate").card(FIRST) == "3.5000"  # 1 + 0.5 * 1 + 0.25 * 8
+    assert visitor.click("Load example").card(FIRST) == "2.5818"
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "message"),
+    [
+        ("State values", "1, 2", "6"),
+        ("Rewards", "1, 2, x, 4, 5, 6", "column 7"),
+        ("Done flags", "0, 0, 2, 0, 0, 1", "0 or 1"),
+        ("Rewards", "", "empty"),
+        ("Rewards", "array([1, 2, ..., 5, 6])", "..."),
+        ("Gamma (γ)", 1.5, "less than or equal to 1"),
+    ],
+)
+def test_bad_input_gets_a_message_beside_it_and_stays(visitor, label, value, message):
+    visitor.set(label, value)
+    [error] = visitor.app.sidebar.error
+    assert message in error.value
+    assert visitor.widget(label).value == value
+    assert not visitor.app.metric
+
+
+def test_find_my_bug_checks_pasted_advantages_and_has_an_example(visitor):
+    right = visitor.app.dataframe[0].value.advantage.tolist()
+    visitor.open_tab("gae", "Find my bug").set("Advantages that your code produced", str(right))
+    assert "orrect GAE" in visitor.text and not visitor.app.error
+    assert visitor.set("Show an example with a bug", True).app.error
+    assert not visitor.set("Show an example with a bug", False).app.error
+
+
+def test_a_preset_sets_lambda(visitor):
+    visitor.open_tab("gae", "Choose λ").click("A2PPO (λ 0.915)")
+    assert visitor.widget("Lambda (λ)").value == 0.915
+
+
+@pytest.mark.parametrize(("tab", "word"), [("Estimators", "Monte Carlo"), ("Guide", r"\delta_t")])
+def test_the_other_tabs_open(visitor, tab, word):
+    assert word in visitor.open_tab("gae", tab).text
+
+
+def test_a_saved_analysis_reopens_with_its_settings(visitor):
+    report = analyze_rollout(random_rollout(), GaeSettings(lam=0.5, env=2))
+    visitor.set("Source", "Upload a file").upload("saved.parquet", render(report, ".parquet"))
+    assert visitor.widget("Lambda (λ)").value == 0.5
+    assert (
+        visitor.card(FIRST) == f"{report.tables['steps'].query('env == 2').advantage.iloc[0]:.4f}"
+    )
+    assert visitor.set("Source", "Type or paste").app.metric
