@@ -52,7 +52,8 @@ def pointwise(statistic: str, spread: str = "ci") -> Callable[[str, int], float]
 
 def resampled(kind: str, runs: int) -> Floats:
     """Return trials × resamples × runs."""
-    return draw(kind, SLOW_TRIALS, runs)[:, random.integers(runs, size=(RESAMPLES, runs))]
+    picks = random.integers(runs, size=(SLOW_TRIALS, RESAMPLES, runs), dtype=np.int8)
+    return np.take_along_axis(draw(kind, SLOW_TRIALS, 1, runs), picks, axis=2)
 
 
 def inside(resamples: Floats, value: float) -> float:

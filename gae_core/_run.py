@@ -15,6 +15,9 @@ from gae_core._finding import Finding
 if TYPE_CHECKING:
     from gae_core._settings.curves import CurveSettings
 
+LARGEST_VALUE = 1e100
+"""Beyond it a number counts as infinite: sums of its squares would overflow."""
+
 
 @dataclass(frozen=True, init=False, eq=False)
 class Run:
@@ -60,9 +63,11 @@ class Run:
             raise InputError(
                 f'Run "{name}" has {len(xs)} x values and {len(ys)} y values. Give one x per y.'
             )
-        if not np.isfinite(xs).all():
-            point = np.argmin(np.isfinite(xs)) + 1
-            raise InputError(f'Run "{name}", point {point}: x is missing. Give every y its x.')
+        if not (usable := np.abs(xs) <= LARGEST_VALUE).all():
+            raise InputError(
+                f'Run "{name}", point {usable.argmin() + 1}: x is missing or infinite. '
+                "Give every y its x."
+            )
         if (back := xs[1:] <= xs[:-1]).any():
             i = int(back.argmax())
             raise InputError(

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import LARGEST_VALUE, Group
+from gae_core._analyses.curve_groups import Group
 from gae_core._analyses.curve_tasks import Task
 from gae_core._analyses.curve_words import percent
 from gae_core._curves.alignment import shared_span, whole_span
 from gae_core._curves.bands import median_level
 from gae_core._finding import Finding, Level
 from gae_core._numbers import counted, listed, position
+from gae_core._run import LARGEST_VALUE
 
 _Remark = tuple[str, Level, Sequence[object], str]
 """A code, a level, the cases if there are any, and a message with {} where they are listed."""
@@ -41,7 +42,7 @@ def _failures(task: Task) -> Iterator[_Remark]:
             for n, f in runs
             if f.failure == "diverged"
         ],
-        "Diverged, ending in missing or exploding values: {}.",
+        "{} diverged. Such a run ends in missing or exploding values.",
     )
     yield (
         "collapsed",
@@ -51,14 +52,13 @@ def _failures(task: Task) -> Iterator[_Remark]:
             for n, f in runs
             if f.failure == "collapsed"
         ],
-        "Collapsed, losing over half of the range for a while or for good: {}. An average can "
-        "hide this.",
+        "{} collapsed. Such a run loses over half of its range, which an average can hide.",
     )
     yield (
         "did_not_learn",
         "warning",
         [name for name, flags in runs if flags.failure == "did_not_learn"],
-        "Did not learn, moving under a quarter as far as the group's typical run: {}.",
+        "{} did not learn. Such a run moves under a quarter as far as its group's average run.",
     )
 
 
@@ -235,11 +235,4 @@ def _values(task: Task) -> Iterator[_Remark]:
         "info",
         [counted(int(clipped), "value")] if clipped else [],
         "Clipping changed {}. Failure flags and the worst episodes use the values as logged.",
-    )
-    yield (
-        "already_averaged",
-        "info",
-        list(dict.fromkeys(r.metric for r in task.runs if r.metric.endswith("ep_rew_mean"))),
-        "Stable-Baselines3 logs {} as a mean of the last 100 episodes, so it lags and is smooth "
-        "before any smoothing here.",
     )

@@ -149,6 +149,12 @@ class Scores:
                 f"The number of runs differs between tasks for {listed(unequal)}. Every task "
                 "weighs the same, no run is dropped, and all intervals come from the bootstrap.",
             )
+        failed = {
+            labels[n]: sum(g.failed_runs for g in own.values()) for n, own in self.groups.items()
+        }
+        if hidden := [f"{n} of {sum(counts[g])} in {g}" for g, n in failed.items() if n]:
+            message = f"The IQM ignores the worst runs. Flagged as failed: {listed(hidden)}."
+            yield "hidden_failures", "info", message
         if single := [group for group, n in counts.items() if min(n) == 1]:
             yield (
                 "one_seed",

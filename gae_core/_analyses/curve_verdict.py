@@ -99,12 +99,24 @@ def _shape(group: Group, unit: str) -> list[Card]:
         ),
         Card(
             "Area",
-            f"{area:.3g}" if abs(area) >= 1e6 else shown(area, decimals),
+            _compact(area, decimals),
             "" if np.isnan(area) else f"mean height {shown(group.area.per_x, decimals)}",
             "The area under each run, averaged. Its mean height is in reward units, and favours "
             "learning early as well as ending high.",
         ),
     ]
+
+
+def _compact(value: float, decimals: int) -> str:
+    """Keep a large number short enough for a card.
+
+    >>> _compact(-29_613_000, 2), _compact(603.5, 2)
+    ('-29.61M', '603.50')
+    """
+    for suffix, size in ("M", 1e6), ("G", 1e9), ("T", 1e12):
+        if 1 <= abs(value) / size < 1000:
+            return f"{value / size:.2f}{suffix}"
+    return shown(value, decimals)
 
 
 def _convergence(group: Group, unit: str) -> Card:

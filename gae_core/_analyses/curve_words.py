@@ -45,8 +45,9 @@ def stretch(span: Span, unit: str) -> str:
 def band_name(groups: Sequence[Group]) -> str:
     """Name the band with its n, or return nothing where no group has one."""
     settings = groups[0].settings
-    counts = [int(n) for group in groups for n in np.unique(group.curve.n) if n > 1]
-    if not counts or settings.band == "none":
+    counts = [int(n) for group in groups for n in np.unique(group.curve.n) if n]
+    banded = [n for n in counts if n > 1]
+    if not banded or settings.band == "none":
         return ""
     level = percent(settings.confidence)
     name = {
@@ -57,9 +58,9 @@ def band_name(groups: Sequence[Group]) -> str:
         "range": "lowest to highest run",
     }[groups[0].band_kind]
     if settings.aggregate == "median" and groups[0].band_kind == "ci":
-        least = float(median_level(min(counts), 0))
+        least = float(median_level(min(banded), 0))
         if least < settings.confidence:
-            bound = "" if min(counts) == max(counts) else "at least "
+            bound = "" if min(banded) == max(banded) else "at least "
             name = f"{bound}{percent(least)} confidence interval"
     return f"{name}, n = {between(counts)}"
 
@@ -79,7 +80,7 @@ def caption(groups: Sequence[Group], unit: str) -> str:
     """State the runs, the smoothing, the band and the range."""
     groups = [group for group in groups if len(group.x)]
     if not groups:
-        return "Individual runs only: no group has a curve in this range."
+        return "No group has a curve in this range."
     settings = groups[0].settings
     runs = between(len(group.runs) for group in groups)
     lines = "One run" if runs == "1" else f"The {AGGREGATES[settings.aggregate]} of {runs} runs"

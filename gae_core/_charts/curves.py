@@ -27,7 +27,6 @@ _SYMBOLS = {
     "cumulative": "M-1,.8L1,-.8V.8Z",
 }
 _FEWEST_RUN_POINTS = 25
-_MOST_WORDED = 6
 
 
 def reward_curves(
@@ -102,7 +101,8 @@ def _run_frames(groups: Sequence[GroupCurves], most: int) -> tuple[pd.DataFrame,
             nearest = 3 * len(x) // 4 if np.isnan(at) else min(int(x.searchsorted(at)), len(x) - 1)
             marks.append((group.line.group, name, failure, at, x[nearest], y[nearest]))
     failures = pd.DataFrame(marks, columns=["group", "run", "failure", "at", "x", "y"])
-    failures["words"] = failures["failure"] if len(marks) <= _MOST_WORDED else ""
+    # One label of each kind: failed seeds often lie on top of each other.
+    failures["words"] = failures["failure"].mask(failures["failure"].duplicated(), "")
     return stacked(lines, "group run failed x y"), failures
 
 
@@ -139,7 +139,7 @@ def _spec(key: Key, axes: Axes, parts: tuple[str, ...]) -> dict[str, Any]:
     raw = source("raw").mark_line(strokeWidth=1, strokeOpacity=0.55, clip=True)
     under.append(part("raw", raw.encode(y=y, color=key.colour(key.line_legend()))))
     legend = legend.add_params(theme.legend_toggle("group"), theme.zoom(), theme.brush())
-    hover = hover_layer(source("lines"), key, y, _tooltip(axes))
+    hover = hover_layer(source("lines"), key, y, _tooltip(axes, "band" in parts))
     rewards = alt.layer(legend, *under, *over, _parts_legend(parts, key), hover, *marks)
     totals = part("cumulative", _cumulative_layer(source("lines"), key, axes))
     # Nested by hand: Altair would give each parameter to every inner layer, which Vega refuses.
@@ -148,7 +148,14 @@ def _spec(key: Key, axes: Axes, parts: tuple[str, ...]) -> dict[str, Any]:
         {"layer": spec["layer"]},
         totals.to_dict(validate=False, context={"top_level": False}),
     ]
-    return {**spec, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
+    # Resizing makes room for the second axis when the reader switches it on.
+    autosize = {**spec["autosize"], "resize": True}
+    return {
+        **spec,
+        "layer": layers,
+        "resolve": {"scale": {"y": "independent"}},
+        "autosize": autosize,
+    }
 
 
 def _failure_layers(base: alt.Chart, key: Key, y: alt.Y) -> list[alt.Chart]:
@@ -204,17 +211,16 @@ def _parts_legend(parts: tuple[str, ...], key: Key) -> alt.Chart:
     )
 
 
-def _tooltip(axes: Axes) -> list[alt.Tooltip]:
+def _tooltip(axes: Axes, band: bool) -> list[alt.Tooltip]:
     titles = {
         "y": "smoothed",
-        "low": "band from",
-        "high": "band to",
+        **({"low": "band from", "high": "band to"} if band else {}),
         "raw": "raw",
         "cumulative": "cumulative",
         "n": "runs",
     }
     return [
         alt.Tooltip("group:N"),
-        alt.Tooltip("x:Q", title=axes.x, format=",.12~r"),
+        alt.Tooltip("x:Q", title=axes.x, format=",.3~f"),
         *(alt.Tooltip(f"{name}:Q", title=title, format=NUMBER) for name, title in titles.items()),
     ]

@@ -17,7 +17,7 @@ NUMBER = ",.6~r"
 
 # 20k for 20,000, but 0.5 and not 500m; and in full where the short form would lose digits.
 _SHORT_LABEL = (
-    "abs(datum.value) >= 1e3 && datum.value == toNumber(format(datum.value, '.3e'))"
+    "abs(datum.value) >= 1e3 && abs(datum.value) == +format(abs(datum.value), '.3e')"
     " ? format(datum.value, '~s') : datum.label"
 )
 
@@ -49,6 +49,8 @@ class Key(NamedTuple):
 
     def legend(self, *, toggles: bool, **options: Any) -> alt.Legend | None:
         """Return the legend of groups; on a screen, `toggles` lets a click hide one."""
+        if not self.groups:
+            return None
         columns = theme.legend_columns(self.groups, self.look)
         if self.look.medium == "paper":
             limit = self.look.width - 80

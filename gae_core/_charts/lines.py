@@ -35,7 +35,9 @@ def panels(
 ) -> Drawing:
     """Draw each task's lines in a panel with scales of its own, `look.width` wide in all."""
     lines = [(task, line) for task, own in tasks.items() for line in own if len(line.x)]
-    most = min(1_000, look.points // max(1, len(lines)))
+    if not lines:
+        return banded_lines([], palette, axes, look)
+    most = min(1_000, look.points // len(lines))
     rows = [{"task": task, **line_rows(line, most)} for task, line in lines]
     key = Key.of((line.group for _, line in lines), palette, look)
     titles = tuple(dict.fromkeys(task for task, _ in lines))
@@ -103,10 +105,12 @@ def _single_spec(key: Key, axes: Axes) -> dict[str, Any]:
 def _panels_spec(key: Key, axes: Axes, tasks: tuple[str, ...], baseline: bool) -> dict[str, Any]:
     look = key.look
     most = max(1, look.width // (115 if len(tasks) > 2 else 200))
-    columns = math.ceil(len(tasks) / math.ceil(len(tasks) / most)) if tasks else 1
+    columns = math.ceil(len(tasks) / math.ceil(len(tasks) / most))
     width = (look.width - 2 * _MARGIN - (columns - 1) * _GAP) / columns - _AXIS_ROOM
     x = x_channel(axis(axes.x, look, side="x", tickCount=max(3, round(width / 40)), grid=False))
-    y = y_channel(axis(axes.y, look, side="y", minExtent=26, maxExtent=26, labelLimit=26))
+    y = y_channel(
+        axis(axes.y, look, side="y", minExtent=26, maxExtent=26, labelLimit=26, labelFlush=True)
+    )
     base = alt.Chart().encode(x=x)
     layers = line_layers(base, key, y)
     if baseline:

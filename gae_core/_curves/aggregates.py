@@ -6,6 +6,7 @@ weights too, which lets one formula give both a statistic and its interval.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtrit
@@ -80,13 +81,16 @@ def _weighted_iqm(scores: Floats, weights: Floats) -> Floats:
 
 
 def _weights(scores: Sequence[Floats], seed: int = 0) -> list[Floats]:
-    """Return each task's weights: the data's own in row 0, then a resample's in each row.
+    """Return each task's weights: the data's own in row 0, then a resample's in each row."""
+    return _resampled(tuple(map(len, scores)), seed)
 
-    Drawing n - 1 of n runs, not n, makes up for the variance that a small bootstrap loses.
-    """
+
+@lru_cache(maxsize=2)
+def _resampled(sizes: tuple[int, ...], seed: int) -> list[Floats]:
     random = np.random.default_rng(seed)
     weights = []
-    for n in map(len, scores):
+    for n in sizes:
+        # Drawing n - 1 runs, not n, makes up for the variance that a small bootstrap loses.
         draws = max(1, n - 1)
         picks = random.integers(n, size=(RESAMPLES, draws)) + n * np.arange(RESAMPLES)[:, None]
         counts = np.bincount(picks.ravel(), minlength=RESAMPLES * n).reshape(RESAMPLES, n)

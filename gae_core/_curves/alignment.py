@@ -9,7 +9,7 @@ from gae_core._curves.series import Floats, Series, Span
 
 DENSE_POINTS = 50
 MOST_BINS = 200
-_BLOCK_VALUES = 100_000
+_BLOCK_VALUES = 250_000
 
 
 class Aligned(NamedTuple):

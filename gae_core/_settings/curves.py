@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from pydantic.dataclasses import dataclass
 
 from gae_core._errors import InputError
+from gae_core._run import LARGEST_VALUE
 from gae_core._settings.fields import CONFIG
 
 
@@ -46,10 +47,10 @@ class CurveSettings:
     confidence: Annotated[float, Field(gt=0, lt=1, title="Confidence")] = 0.95
     """The level of every interval, between 0 and 1."""
 
-    clip_low: Annotated[float | None, Field(title="Clip below")] = None
+    clip_low: Annotated[float | None, Field(le=LARGEST_VALUE, title="Clip below")] = None
     """Raise lower rewards to this value."""
 
-    clip_high: Annotated[float | None, Field(title="Clip above")] = None
+    clip_high: Annotated[float | None, Field(ge=-LARGEST_VALUE, title="Clip above")] = None
     """Lower higher rewards to this value."""
 
     start: Annotated[float | None, Field(title="From x")] = None

@@ -73,3 +73,8 @@ def test_the_iqm_over_training_pools_tasks_at_each_checkpoint():
     curve = analyze(runs, smoothing="none", reference_scores=UNIT).tables["iqm_curve"]
     close(curve.x, range(1, 13))
     close(curve.value, stats.trim_mean(values.reshape(15, 12), 0.25))
+
+
+def test_failed_runs_are_counted_beside_the_iqm():
+    runs = seeds([range(30), [0] * 30], task="x") + seeds([range(30)] * 2, task="y")
+    assert "1 of 4" in messages(analyze(runs))["hidden_failures"]

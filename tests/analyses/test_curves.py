@@ -102,7 +102,6 @@ def test_an_awkward_group_costs_a_finding_and_only_its_own_values(awkward, code)
         (scored(range(5)), {"aggregate": "median"}, "median_level", "93.75%"),
         (scored(range(5)), {"aggregate": "iqm", "band": "whole_curve"}, "pointwise_band", "mean"),
         (scored([1, 5]), {"clip_high": 2}, "clipped", "3 values"),
-        (scored([1], metric="rollout/ep_rew_mean"), {}, "already_averaged", "100 episodes"),
         (scored([1], metric="loss") + scored([1]), {}, "mixed_metrics", "loss and reward"),
         (seeds([range(30), [0] * 30]), {"aggregate": "iqm"}, "hidden_failures", "1 of 2"),
         (seeds([[1, nan, 2]], task="{0}"), {}, "gaps", "{0}: Missing"),
@@ -149,7 +148,8 @@ def test_the_paper_table_and_caption():
 def test_tables_need_no_drawing_library():
     code = (
         "import sys; from gae_core._analyses.curves import Run, analyze_curves;"
-        "analyze_curves([Run('', None, [1, i], group=i % 2, task=i % 3) for i in range(12)]).tables;"
+        "runs = [Run('', None, [1, i], group=i % 2, task=i % 3) for i in range(12)];"
+        "analyze_curves(runs).tables;"
         "print({'altair', 'scipy.stats', 'streamlit'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

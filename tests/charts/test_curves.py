@@ -61,6 +61,12 @@ def test_the_paper_figure_has_its_width(tasks, width):
     assert float(re.search(r'width="([\d.]+)"', picture)[1]) == pytest.approx(width, abs=1)
 
 
+def test_a_figure_with_no_curve_is_empty_axes():
+    figure = analyze(seeds([[1, 2, 3]]), start=10)._content.figure()
+    assert ">episode</text>" in svg(figure.draw(Look("paper")))
+    assert "no group has a curve" in figure.caption.lower()
+
+
 def test_a_group_keeps_its_colour_where_another_is_absent():
     charts = blocks(analyze(sweep("x", "abc") + sweep("y", "cb")), Chart)
     every, *others = (colours(chart.draw(Look()).spec) for chart in charts)

@@ -57,7 +57,7 @@ def test_sparse_runs_are_interpolated_and_never_extrapolated(keep_all):
 
 def test_blocks_join_into_the_padded_matrix():
     x = np.arange(3500.0)
-    spans = [(0, 3500), (990, 1010), (1000, 3000), (3499, 3500), (0, 2)] * 30
+    spans = [(0, 3500), (990, 1010), (1000, 3000), (3499, 3500), (0, 2)] * 50
     expected = np.array([np.where((x >= a) & (x < b), x, np.nan) for a, b in spans])
     parts = list(blocks([Series(x[a:b], x[a:b]) for a, b in spans], x[5:]))
     assert len(parts) > 1
