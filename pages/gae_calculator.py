@@ -101,7 +101,8 @@ def offer_probe() -> None:
     )
     with st.container(horizontal=True):
         for label, masked in ("Probe rollout", False), ("Probe with token masks", True):
-            st.download_button(label, partial(probe_csv, masked), "probe.csv", on_click="ignore")
+            probe = partial(probe_csv, masked=masked)
+            st.download_button(label, probe, "probe.csv", on_click="ignore")
 
 
 def lambda_tab() -> Report:
@@ -138,7 +139,7 @@ def show(tab: str) -> Report | None:
 def offer(report: Report) -> None:
     data = report._content.data
     settings = gae.settings(), meant.settings(), lab.settings()
-    if data is None:
+    if not isinstance(data, Rollout):
         link = Link(settings=settings)
     elif tab == "Find my bug" and st.session_state["gae.bug_example"]:
         link = Link(data=data)

@@ -60,7 +60,7 @@ def draw_choices(tab: str, runs: Runs) -> None:
         if form[name] not in groups:
             form.reset(name)
     if tab == "Curves" and len(groups) > 1:
-        form.choose("focus", groups, "The group that ends highest")
+        form.choose("focus", groups, "The highest group")
     if tab == "Compare" and len(groups) > 1:
         form.row("measure")
         form.choose("reference", groups, "Every pair")
@@ -90,6 +90,7 @@ def show(tab: str, found: Runs) -> None:
     if tab == "Runs":
         run_table.draw(found)
     runs = run_table.included(found)
+    tally.caption(run_table.tally(runs))
     with st.container(horizontal=True, vertical_alignment="bottom", key="choices"):
         task_place = st.empty()
         draw_choices(tab, runs)
@@ -113,6 +114,7 @@ links.open_link("curves", run_inputs.restore)
 with st.sidebar:
     st.subheader("Runs", anchor=False)
     logs = run_inputs.draw()
+    tally = st.empty()
     st.subheader("Settings", anchor=False)
     draw_settings()
 

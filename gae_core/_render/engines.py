@@ -68,7 +68,7 @@ def bundle() -> bytes:
     """Return Vega, Vega-Lite and Vega-Embed as one script."""
     import vl_convert
 
-    return vl_convert.javascript_bundle(None).encode()
+    return vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from gae_core._render.cells import DOCUMENT_ROWS, cells, split
 from gae_core._report import Block, Cards, Chart, Look, Report, Table, Text
 
 # What fits across the page at the tables' type size.
-_CHARACTERS = 128
+_CHARACTERS = 116
 _FOLDED_ROWS = 60
 
 

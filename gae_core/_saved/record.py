@@ -120,9 +120,10 @@ def require_known(version: int, what: str) -> None:
 @contextmanager
 def damage_reported(message: str, *also: type[Exception]) -> Iterator[None]:
     """Turn whatever a malformed record raises into an InputError."""
+    faults = (ValueError, TypeError, LookupError, AttributeError, OverflowError, *also)
     try:
         yield
     except InputError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, *also) as error:
+    except faults as error:
         raise InputError(message) from error

@@ -54,6 +54,6 @@ class Store:
         if not (re.fullmatch("[0-9a-f]{32}", name) and path.is_file()):
             raise InputError(
                 "This server does not have the data that this link points to. The link is from "
-                "another server, or the store was emptied. Ask for a new link or the saved analysis."
+                "another server, or the store was emptied. Ask for the saved analysis."
             )
         return path.read_bytes()

@@ -37,10 +37,10 @@ def _for_a_paper(report: Report) -> None:
     content = report._content
     st.markdown("**For a paper**")
     titles = {None: "Main figure"} | {id: c.title for id, c in figure.charts(content).items()}
-    chart = st.selectbox("Figure", titles, format_func=titles.get, placeholder=titles[None])
+    chart = st.selectbox("Figure", titles, format_func=titles.__getitem__, placeholder=titles[None])
     widths = {1: "One column", 2: "Two columns"}
     columns = st.segmented_control(
-        "Width", widths, default=2, format_func=widths.get, required=True
+        "Width", widths, default=2, format_func=widths.__getitem__, required=True
     )
     with st.container(horizontal=True, gap="xsmall"):
         for suffix in FIGURES:

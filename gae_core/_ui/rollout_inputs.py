@@ -92,7 +92,10 @@ def _draw_file() -> None:
             titles = {None: "Recognize it"} | {k: c.title for k, c in CONVENTIONS.items()}
             conventions = state.kept_among("gae.convention", list(titles))
             st.selectbox(
-                "Convention", **conventions, format_func=titles.get, placeholder=titles[None]
+                "Convention",
+                **conventions,
+                format_func=titles.__getitem__,
+                placeholder=titles[None],
             )
             if len(file.advantage_names) > 1:
                 arrays = state.kept_among("gae.array", list(file.advantage_names))

@@ -1,4 +1,4 @@
-"""Where the reward curves' runs come from: the example, pasted text, uploads, a folder or a link."""
+"""Where the runs come from: the example, pasted text, uploads, a folder or a link."""
 
 import functools
 from contextlib import suppress

@@ -5,6 +5,7 @@ import functools
 import pandas as pd
 import streamlit as st
 
+from gae_core._numbers import counted
 from gae_core._readers.relabelling import relabelled
 from gae_core._run import Runs
 from gae_core._saved.link import Relabelling
@@ -29,6 +30,15 @@ def _key() -> str:
 def included(runs: Runs) -> Runs:
     """Return the runs as edited."""
     return state.remembered("curves.included", relabelled, runs, changes())
+
+
+def tally(runs: Runs) -> str:
+    """Count the runs, groups and tasks, so that a wrong guess shows at once."""
+    groups, tasks = {run.group for run in runs}, {run.task for run in runs}
+    return (
+        f"**{counted(len(runs), 'run')}** in {counted(len(groups), 'group')}, on "
+        f"{counted(len(tasks), 'task')}. The Runs tab lists them."
+    )
 
 
 def draw(runs: Runs) -> None:

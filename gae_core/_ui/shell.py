@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gae_core._ui import messages
+from gae_core._ui import housekeeping, messages
 
 _HERE = Path(__file__).parent
 _PAGES = {
@@ -21,6 +21,7 @@ def open_page(name: str, question: str) -> DeltaGenerator:
         f"{name} · GAE Lab", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=350
     )
     st.html(_HERE / "style.css")
+    housekeeping.start()
     messages.forget_places()
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         st.markdown("**GAE Lab**", width="content")

@@ -49,7 +49,7 @@ def _release(files: Sequence[UploadedFile]) -> None:
             remove(context.session_id, file.file_id)
 
 
-def loaded(description: str, key: str, remove: Callable[[], object]) -> None:
+def loaded(description: str, key: str, remove: Callable[[], None]) -> None:
     """Show something that was uploaded, with a button that removes it."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f":material/check_circle: {markdown(description)}", width="stretch")

@@ -74,6 +74,7 @@ def test_names_stay_text_and_nothing_is_fetched_elsewhere(browser, url):
     click(page, "Paste", "radio")
     runs = [f"{name}: {i}, 5, {seed}" for i, name in enumerate(AWKWARD_NAMES) for seed in (7, 9)]
     fill(page, "One run per line", "\n".join(runs))
+    lines(page).first.wait_for()
     assert set(AWKWARD_NAMES) <= set(page.locator(".role-legend-label").all_text_contents())
     click(page, "Compare", "tab")
     assert all(name in main_text(page) for name in AWKWARD_NAMES)

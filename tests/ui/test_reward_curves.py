@@ -39,7 +39,12 @@ def test_bad_text_gets_a_message_beside_it_and_stays(visitor):
 
 @pytest.mark.parametrize(
     ("tab", "word"),
-    [("Compare", "runs"), ("Across tasks", "interquartile"), ("Guide", "safety"), ("Runs", "include")],
+    [
+        ("Compare", "runs"),
+        ("Across tasks", "interquartile"),
+        ("Guide", "safety"),
+        ("Runs", "include"),
+    ],
 )
 def test_the_other_tabs_open(visitor, tab, word):
     visitor.open_tab("curves", tab)

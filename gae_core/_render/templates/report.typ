@@ -26,12 +26,13 @@
 ))
 
 #let cells(it) = {
-  set text(8.5pt)
+  set text(8pt)
+  set par(leading: 3pt)
   table(
     columns: it.header.len(),
     align: it.numeric.map(numeric => if numeric { right + bottom } else { left + bottom }),
     stroke: none,
-    inset: (x: 4pt, y: 2.6pt),
+    inset: (x: 3.5pt, y: 2.6pt),
     fill: (_, row) => if row > 0 and calc.even(row) { rgb("#F6F8FB") },
     table.header(table.hline(stroke: 0.7pt), ..it.header.map(strong), table.hline(stroke: 0.4pt)),
     ..it.rows.flatten(),
@@ -60,7 +61,7 @@
     image(it.file, width: 100%, alt: it.text)
     text(9pt, muted, it.text)
   }),
-  table: cells,
+  table: it => block(breakable: it.rows.len() > 15, cells(it)),
 )
 
 #block(below: 12pt, text(20pt, weight: "bold", report.title))

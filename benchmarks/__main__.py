@@ -1,0 +1,14 @@
+"""Run the benchmarks that are named, or all, each in a process of its own."""
+
+import subprocess
+import sys
+
+ALL = "advantages event_files many_files iqm large_sweep coverage page visitors"
+
+failed = False
+for name in sys.argv[1:] or ALL.split():
+    print(f"\n{name}", flush=True)
+    failed |= (
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=False).returncode != 0
+    )
+sys.exit(failed)
