@@ -26,6 +26,8 @@ _SYMBOLS = {
     "failed": _CROSS,
     "cumulative": "M-1,.8L1,-.8V.8Z",
 }
+# The most groups with which a part is on at first; with more it buries the smoothed lines.
+_SHOWN_AT_FIRST = {"cumulative": 0, "raw": 1, "runs": 8, "band": 8}
 _FEWEST_RUN_POINTS = 25
 
 
@@ -200,8 +202,7 @@ def _parts_legend(parts: tuple[str, ...], key: Key) -> alt.Chart:
         columnPadding=14,
     )
     scale = alt.Scale(domain=list(parts), range=[_SYMBOLS[part] for part in parts])
-    # Several raw lines bury the smoothed ones.
-    hidden = ["cumulative", "raw"] if len(key.groups) > 1 else ["cumulative"]
+    hidden = [part for part, most in _SHOWN_AT_FIRST.items() if len(key.groups) > most]
     return (
         alt.Chart(alt.NamedData("baseline"))
         .add_params(theme.legend_toggle("part", hidden))

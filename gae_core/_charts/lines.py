@@ -12,11 +12,12 @@ from gae_core._charts import theme
 from gae_core._charts.curve_data import Axes, Line, Palette
 from gae_core._charts.groups import NUMBER, Key, axis, stacked
 from gae_core._charts.thinning import thin
+from gae_core._curves.series import Floats, present
 from gae_core._report import Drawing, Look
 
 _COLUMNS = "group x y low high alone"
-# In points: a panel's y axis with its title, the gap between panels, and the figure's margin.
-_AXIS_ROOM, _GAP, _MARGIN = 39, 8, 3
+# In points: a y axis's title, the gap between panels, and the figure's margin.
+_TITLE_ROOM, _GAP, _MARGIN = 13, 8, 3
 
 
 def banded_lines(lines: Sequence[Line], palette: Palette, axes: Axes, look: Look) -> Drawing:
@@ -42,7 +43,20 @@ def panels(
     key = Key.of((line.group for _, line in lines), palette, look)
     titles = tuple(dict.fromkeys(task for task, _ in lines))
     data = stacked(rows, f"task {_COLUMNS}").assign(baseline=baseline)
-    return Drawing(_panels_spec(key, axes, titles, baseline is not None), {"lines": data})
+    room = max(
+        _label_room(rows[["y", "low", "high"]].to_numpy()) for _, rows in data.groupby("task")
+    )
+    return Drawing(_panels_spec(key, axes, titles, baseline is not None, room), {"lines": data})
+
+
+def _label_room(values: Floats) -> int:
+    """Return the points that a y axis needs for its labels. Fixing it fixes the figure's width."""
+    values = present(values)
+    if not len(values) or not (step := np.ptp(values) / 5):
+        return 26
+    top, decimals = np.abs(values).max(), max(0, -math.floor(math.log10(step)))
+    label = "-2.5k" if 1_000 <= top < 1_000 * step else f"-{top:,.{decimals}f}"
+    return min(max(26, round(4.5 * len(label))), 60)
 
 
 def line_rows(line: Line, most: int, **others: np.ndarray) -> dict[str, Any]:
@@ -63,7 +77,7 @@ def line_layers(base: alt.Chart, key: Key, y: alt.Y) -> list[alt.Chart]:
     base = base.encode(y=y, color=key.colour(key.line_legend()))
     line = base.mark_line(strokeWidth=1.2 if paper else 2.4, strokeJoin="round", clip=True)
     line = line.encode(strokeDash=key.dash(key.line_legend()))
-    band = base.mark_area(fillOpacity=0.17 if key.look.dark else 0.15, clip=True)
+    band = base.mark_area(fillOpacity=0.16 if len(key.groups) <= 5 else 0.08, clip=True)
     dots = base.mark_circle(size=12 if paper else 45, opacity=1, clip=True)
     return [
         # A legend looks like the first layer that has it, so an empty line goes under the band.
@@ -102,14 +116,18 @@ def _single_spec(key: Key, axes: Axes) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=32)
-def _panels_spec(key: Key, axes: Axes, tasks: tuple[str, ...], baseline: bool) -> dict[str, Any]:
+def _panels_spec(
+    key: Key, axes: Axes, tasks: tuple[str, ...], baseline: bool, room: int
+) -> dict[str, Any]:
     look = key.look
     most = max(1, look.width // (115 if len(tasks) > 2 else 200))
     columns = math.ceil(len(tasks) / math.ceil(len(tasks) / most))
-    width = (look.width - 2 * _MARGIN - (columns - 1) * _GAP) / columns - _AXIS_ROOM
+    width = (look.width - 2 * _MARGIN - (columns - 1) * _GAP) / columns - _TITLE_ROOM - room
     x = x_channel(axis(axes.x, look, side="x", tickCount=max(3, round(width / 40)), grid=False))
     y = y_channel(
-        axis(axes.y, look, side="y", minExtent=26, maxExtent=26, labelLimit=26, labelFlush=True)
+        axis(
+            axes.y, look, side="y", minExtent=room, maxExtent=room, labelLimit=room, labelFlush=True
+        )
     )
     base = alt.Chart().encode(x=x)
     layers = line_layers(base, key, y)

@@ -61,6 +61,14 @@ def test_the_paper_figure_has_its_width(tasks, width):
     assert float(re.search(r'width="([\d.]+)"', picture)[1]) == pytest.approx(width, abs=1)
 
 
+@pytest.mark.parametrize(("scale", "offset"), [(1e-5, -0.01), (1, 1e6)])
+def test_long_axis_labels_fit_the_paper_figure(scale, offset):
+    figure = analyze(seeds([scale * np.arange(30) + offset]))._content.figure()
+    picture = svg(figure.draw(Look("paper", width=234)))
+    assert "…" not in picture
+    assert float(re.search(r'width="([\d.]+)"', picture)[1]) == pytest.approx(234, abs=1)
+
+
 def test_a_figure_with_no_curve_is_empty_axes():
     figure = analyze(seeds([[1, 2, 3]]), start=10)._content.figure()
     assert ">episode</text>" in svg(figure.draw(Look("paper")))
