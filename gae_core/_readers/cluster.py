@@ -1,8 +1,9 @@
 """Parsing on a Dask cluster that already runs, whose workers see the same files."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 from gae_core._errors import InputError
 
@@ -23,8 +24,11 @@ def cluster_executor(address: str) -> Iterator[Executor]:
     if not address.strip():
         raise InputError(f"The cluster's address is empty. {advice}", "cluster")
     try:
+        # Client waits for ever on a port that accepts a connection and then says nothing.
+        with ThreadPoolExecutor(1) as own_thread:
+            own_thread.submit(asyncio.run, _greet(address)).result()
         client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError):
+    except Exception:  # Whatever else listens there can fail the handshake in any way.
         raise InputError(f"No Dask scheduler answers at {address}. {advice}", "cluster") from None
     with contextlib.closing(client):
         try:
@@ -39,3 +43,10 @@ def cluster_executor(address: str) -> Iterator[Executor]:
             raise InputError(
                 "Workers died repeatedly on the same files. Give them more memory.", "cluster"
             ) from None
+
+
+async def _greet(address: str) -> None:
+    from distributed.comm import connect
+
+    connection = await asyncio.wait_for(connect(address, _PATIENCE_SECONDS), _PATIENCE_SECONDS)
+    await connection.close()

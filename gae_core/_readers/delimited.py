@@ -134,11 +134,18 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> pd.DataFrame:
     if not isinstance(frame.index, pd.RangeIndex):
         raise InputError(f"{name} is not a table: its rows differ in length.")
     frame.index = pd.RangeIndex(len(frame)) + layout.skipped_lines + 1
+    return _without_notes(frame, layout.header)
+
+
+def _without_notes(frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    """Drop comments, and the header where a writer that appends has repeated it."""
+    notes = np.zeros(len(frame), bool)
+    titled = [i for i, title in enumerate(header) if title][:2]
     if frame[0].dtype.kind == "O":
-        first = frame[0].astype(str).str.strip()
-        repeated_header = first.isin(layout.header[:1])
-        frame = frame[~(first.str.match("#(?!N/A)", na=False) | repeated_header)].copy()
-    return frame
+        notes |= frame[0].isin([c for c in frame[0].unique() if re.match("#(?!N/A)", str(c))])
+    if titled and all(frame[i].dtype.kind == "O" for i in titled):
+        notes |= np.all([frame[i].isin([header[i]]) for i in titled], axis=0)
+    return frame[~np.asarray(notes)].copy() if notes.any() else frame
 
 
 def _convert_words(

@@ -157,7 +157,7 @@ class Document:
             if name not in arrays and name not in _NOT_METRICS:
                 logs += [_under(name, log) for log in self.walk(inner, depth + 1)]
                 check_run_count(len(logs), self.path)
-        scalars = {k: label(v) for k, v in value.items() if isinstance(v, str | float)}
+        scalars = {k: label(v) for k, v in value.items() if isinstance(v, str | float | int)}
         labels = {vocabulary.role(name): text for name, text in scalars.items()}
         return [
             dataclasses.replace(

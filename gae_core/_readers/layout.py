@@ -109,11 +109,13 @@ def _splits(rows: list[Row]) -> bool:
 
 def _first_data_row(rows: list[Row]) -> int:
     """Return the first row with no word in any column of numbers."""
-    votes: Counter[int] = Counter()
-    for _, cells in rows[max(len(rows) // 2, len(rows) - 5) :]:
-        for column, cell in enumerate(cells):
-            votes[column] += 1 if spelling.is_number(cell) else -(not spelling.is_blank(cell))
-    numeric = {column for column, vote in votes.items() if vote > 0}
+    votes: Counter[tuple[int, bool]] = Counter(
+        (column, spelling.is_number(cell))
+        for _, cells in rows[max(len(rows) // 2, len(rows) - 5) :]
+        for column, cell in enumerate(cells)
+        if not spelling.is_blank(cell)
+    )
+    numeric = {column for column, _ in votes if votes[column, True] >= votes[column, False]}
     usual = min((_filled(cells) for _, cells in rows[len(rows) // 2 :]), default=0)
     widest = 0
     for index, (_, cells) in enumerate(rows):

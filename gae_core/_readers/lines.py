@@ -9,7 +9,7 @@ from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
 from gae_core._readers.log import Log, Series, check_run_count, logged
 
-_LABEL = re.compile(r"^[ \t]*([^\s:\[(#<][^:\n]{0,199}):|^([^\W\d][^\t\n]{0,199})\t", re.MULTILINE)
+_LABEL = re.compile(r"^[ \t]*([^\s:\[(#][^:\n]{0,199}):|^([^\W\d][^\t\n]{0,199})\t", re.MULTILINE)
 _SEED = re.compile(r"[\W_]*(?<![a-z])(seed|run|trial)[\W_]*\d+$", re.IGNORECASE)
 
 
@@ -52,4 +52,5 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
 def _label(match: re.Match[str]) -> str:
     label = (match[1] or match[2]).strip()
     is_value = match[2] and (spelling.is_number(label) or spelling.is_blank(label))
-    return "" if is_value else label.strip("\"'")
+    is_printout = re.search(r"\(\[|device=|tf\.Tensor|^(Name|dtype)$", label)
+    return "" if is_value or is_printout else label.strip("\"'")

@@ -20,7 +20,7 @@ _STAMP = re.compile(
             rf"(?<!\d){_DAY}(?:(?:[-_T /]|--|__){_CLOCK}|[0-2]\d[0-5]\d(?:[0-5]\d)?)?(?!\d)",
             r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\d\d_\d\d-\d\d-\d\d",
             r"(?<![\d.])(?:\d\d-\d\d-(?:20)?\d\d[_ ])?\d\d[-:]\d\d[-:]\d\d(?![\d.])",
-            r"(?<![\d.])1[4-9](?!0{6})\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
+            r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
             r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
             rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}",
         ]
@@ -70,7 +70,7 @@ _TASK_KEY = re.compile(r"(?i)(?<![a-z])(env|env_id|env_name|task|game)[-_=]+/")
 def without_stamps(text: str) -> str:
     """Take out dates, times and hashes.
 
-    >>> without_stamps("CartPole-v1__ppo__1__1700000000")
+    >>> without_stamps("CartPole-v1__ppo__1__1712345678")
     'CartPole-v1__ppo__1__/'
     """
     return _STAMP.sub(BREAK, text)

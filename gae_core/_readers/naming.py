@@ -63,6 +63,9 @@ def guess_labels(trainings: Sequence[Training]) -> list[Labels]:
     if not any(tasks):
         rests, tasks = _tasks_by_position(rests, trainings)
     groups = _groups(rests, tasks, trainings) if any(rests) else [t.group for t in trainings]
+    if any(groups) and not all(groups) and not any(t.group for t in trainings):  # ppo and ppo/tuned
+        above = [_common_name(context)]
+        groups = ["/".join(filter(None, [*above, group])) for group in groups]
     if not any(groups):
         groups = [_common_name(f"{context}/{texts[0]}")] * len(trainings)
     tasks = [task or name_parts.take_task(context)[1] for task in tasks]
@@ -105,7 +108,7 @@ def _take_tasks(texts: list[str], trainings: Sequence[Training]) -> tuple[list[s
         if not tasks[i] and level is not None and not ALGORITHM.search(parts[level]):
             tasks[i] = parts.pop(level)
             rests[i] = "/".join(parts)
-    folders = [_task_folder(text, task) for text, task in zip(texts, tasks, strict=True)]
+    folders = list(map(_task_folder, trainings, tasks))
     if len(set(folders)) == len(set(tasks)) == len(set(zip(folders, tasks, strict=True))):
         tasks = folders
     configured = configured_tasks(trainings)
@@ -114,9 +117,9 @@ def _take_tasks(texts: list[str], trainings: Sequence[Training]) -> tuple[list[s
     ]
 
 
-def _task_folder(text: str, task: str) -> str:
+def _task_folder(training: Training, task: str) -> str:
     """Prefer the user's own name for a task, where a folder bears the start of its id."""
-    return next((p for p in text.split("/")[:-1] if len(p) > 2 and task.startswith(p)), task)
+    return next((p for p in training.parts if len(p) > 2 and task.startswith(p)), task)
 
 
 def _segments(text: str) -> Segments:

@@ -58,10 +58,11 @@ def _lines(text: str) -> Parsed:
 
 
 def _has_header(text: str) -> bool:
-    """Say whether a line of words comes before any line of numbers."""
+    """Say whether the first line is a title or names columns, and is not a mistyped run."""
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
-    cells = re.split(r"[\t;,]", lines[0]) if len(lines) > 1 and ":" not in lines[1] else ["0"]
-    starts_with_words = (
-        not spelling.is_number((cells[0].split() or ["x"])[0]) and "[" not in cells[0]
-    )
-    return starts_with_words and ":" not in cells[0]
+    if len(lines) < 2 or ":" in lines[1]:
+        return False
+    first, *others = re.split(r"[\t;,]", lines[0])
+    if re.search(r"[:\[]", first) or any(map(spelling.is_number, first.split()[:1])):
+        return False
+    return not (first and others and len(lines) < 4 and all(map(spelling.is_number, others)))

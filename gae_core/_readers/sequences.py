@@ -39,7 +39,7 @@ def parse_sequence(text: str, label: str) -> tuple[NDArray[np.float64], list[Fin
     >>> parse_sequence("tensor([1.5, -2.0], device='cuda:0')", "Rewards")[0].tolist()
     [1.5, -2.0]
     """
-    text = re.sub(r"\A\s*[^\W\d][\w ]{0,60}(:|\r?\n)", _blank_heading, text)
+    text = re.sub(r"\A[\s\ufeff]*[^\W\d][\w ]{0,60}(:|\r?\n)", _blank_heading, text)
     found, findings = tokenize(text, label)
     if not any(isinstance(token, float) for token in found):
         raise InputError(f"{label} is empty. Enter one number per step, like this: 1.5, -2, 3e2")
@@ -123,7 +123,7 @@ def blank(match: re.Match[str]) -> str:
 
 
 def _blank_heading(match: re.Match[str]) -> str:
-    words = match[0].split()
+    words = match[0].lstrip("\ufeff").split()
     is_data = any(spelling.is_number(word) or spelling.is_blank(word) for word in words)
     return match[0] if is_data or not match.string[match.end() :].strip() else blank(match)
 

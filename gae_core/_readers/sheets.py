@@ -92,7 +92,9 @@ def parse_parquet(data: bytes, path: str) -> Parsed:
     try:
         metadata = pq.read_metadata(pa.BufferReader(data))
         _check_parquet_size(metadata, path)
-        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=metadata.schema.names)
+        # As a dictionary, a long text that is repeated on every row is held once.
+        paths = [metadata.schema.column(i).path for i in range(metadata.num_columns)]
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=paths)
         table = file.read(use_threads=False)
         table.validate(full=True)
         if any(pa.types.is_nested(field.type) for field in table.schema):
@@ -103,7 +105,7 @@ def parse_parquet(data: bytes, path: str) -> Parsed:
             logs, findings = table_logs(columns, path)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError):
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError):
         raise InputError(f"{path} is cut off or damaged. Save the Parquet file again.") from None
     return Parsed(path, "table", tuple(logs), tuple(findings))
 

@@ -55,6 +55,8 @@ def parse_table(data: bytes, path: str) -> Parsed:
 
 def _holds_lines(data: bytes) -> bool:
     """Say whether the text is a few long lines of numbers, rather than a table."""
+    if re.match(rb"(\xef\xbb\xbf)?(#[^\n]*\w\r?\n\s*[-\d.]+(e|\.)|[,;\t])", data):
+        return False  # a header from numpy.savetxt, or one whose first cell is empty
     lines = (line for line in io.BytesIO(data) if line.strip() and not line.startswith(b"#"))
     first = [as_text(line[:2000]).strip() for line in itertools.islice(lines, _FEW_LINES)]
     labelled = [re.match(r"[^:,;\t]+:\s*(\[|[-+.\d]+[\s,;]|$)", line) for line in first]
@@ -64,9 +66,12 @@ def _holds_lines(data: bytes) -> bool:
         return all(not re.search("[a-df-z]", line) or line.endswith(":") for line in first)
     cells = [re.split(r"[;\s]+" if ";" in line else r"[,\s]+", line.strip(",;")) for line in first]
     numbered = [str(i) for i in range(len(cells[0]))]
-    if not all(spelling.is_number(cell) or not cell for cell in cells[0][:-1] or cells[0]):
-        return False
-    if re.match(r"[,;\t]0[,;\t]", as_text(data[:6])) or (cells[0] == numbered and "." in first[-1]):
+    numbers = list(map(spelling.is_number, cells[0]))
+    if (
+        not numbers[0]
+        or 2 * sum(numbers) < len(numbers)
+        or (cells[0] == numbered and "." in first[-1])
+    ):
         return False
     widest = max(map(len, cells))
     if len(first) < _FEW_LINES:
@@ -100,7 +105,7 @@ def _headerless(
     if all(column.dtype == np.float64 for column in columns):
         return array_logs(np.column_stack(columns), path)
     names = columns[0]
-    is_named = all(isinstance(name, str) for name in names) and len(columns) > 2
+    is_named = all(isinstance(name, str) for name in names[1:]) and len(columns) > 2
     if is_named and all(column.dtype == np.float64 for column in columns[1:]):
         if len(set(names)) == len(names) or len(columns) > len(names):
             return _named_rows(columns, path)
@@ -119,7 +124,7 @@ def _named_rows(columns: list[NDArray[Any]], path: str) -> tuple[list[Log], list
         ) from None
     check_run_count(len(rows), path)
     axes = {}
-    if (rank := vocabulary.axis_rank(names[0])) or vocabulary.role(names[0]):
+    if (rank := vocabulary.axis_rank(names[0])) or vocabulary.role(names[0]) or not names[0]:
         axes = {names[0] if rank else "x": Axis(rows[0], rank[1] if rank else "step")}
         names, rows = names[1:], rows[1:]
     counts = Counter(names)

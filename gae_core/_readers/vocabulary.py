@@ -160,13 +160,13 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
     ('step', 'episode', 'second')
     """
     last = name.rpartition("/")[2]
-    found = set(words(last)) - _AXIS_FILLER
+    found = set(words(last)) - _AXIS_FILLER - _EVALUATION
     depth = name.removeprefix("ray/tune/").count("/")
     if key(last) in _FIRST_AXES:
         return (0, 0, depth, _FIRST_AXES.index(key(last))), "step"
     if not _REWARD.isdisjoint(words(name)) or is_other_metric(name.rpartition("/")[0]):
         return None
-    plain = _RUNNING_TOTAL.isdisjoint(words(last))
+    plain = _RUNNING_TOTAL.isdisjoint(words(last)) + (not _EVALUATION.isdisjoint(words(name)))
     if found & _STEP and found <= _STEP | {"time"}:
         return (0, 1 + plain, last == "_step", depth), "step"
     for place, (unit, names) in enumerate(

@@ -47,7 +47,7 @@ def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
     message = f"{source}: each of the columns {listed(runs)} was read as a run."
     if others := [name for name in series if name not in set(runs)]:
         message += f" Left out: {listed(others)}."
-    if not any(map(_names_a_run, runs)):
+    if not any(_names_a_run(title) or vocabulary.reward_rank(title) for title in runs):
         # The titles may be metrics after all, so they stay on offer.
         logs.append(log)
     return logs, [Finding("wide_table", "info", message)]
@@ -71,7 +71,8 @@ def _run_titles(titles: list[str]) -> list[str]:
     if len(named) > 1:
         return [t for t in kept if t not in others or (t in named and "loss" not in t.lower())]
     is_metric = any("/" in t or vocabulary.is_placeholder(t) for t in kept)
-    return kept if len(kept) > 1 and not others and not is_metric else []
+    has_reward = any((vocabulary.reward_rank(t) or (2,)) < (2,) for t in titles)
+    return kept if len(kept) > 1 and not (others or is_metric or has_reward) else []
 
 
 def _chart_export(

@@ -1,0 +1,84 @@
+"""Event files, against TensorBoard's EventAccumulator and its Rust data server.
+
+Needs tensorboard and torch, which write the files and are the peers.
+"""
+
+import resource
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import tensorboard_data_server
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.utils.tensorboard import SummaryWriter
+
+from benchmarks.measure import fastest, report
+from gae_core._readers.folder import ServedFolder
+from gae_core._run import Runs
+from gae_core._settings.reading import ReadSettings
+
+TAGS = ["charts/episodic_return", "charts/episodic_length", "losses/value_loss", "losses/entropy"]
+STEPS = 10_000
+COPIES = 5
+EVERY_POINT = 10**9
+
+
+def write_logs(folder: Path) -> None:
+    """Write one run, and copy it: the copies cost a reader as much as the first."""
+    with SummaryWriter(str(folder / "seed_0"), max_queue=10_000) as writer:
+        for step, values in enumerate(np.random.default_rng(0).normal(size=(STEPS, len(TAGS)))):
+            for tag, value in zip(TAGS, values, strict=True):
+                writer.add_scalar(tag, value, 200 * step)
+    (file,) = (folder / "seed_0").iterdir()
+    for seed in range(1, COPIES):
+        (folder / f"seed_{seed}").mkdir()
+        (folder / f"seed_{seed}" / file.name).write_bytes(file.read_bytes())
+
+
+def read_ours(folder: Path) -> Runs:
+    """Parse every tag with checksums, then clean and label one."""
+    return ServedFolder(folder).logs().runs(ReadSettings())
+
+
+def read_accumulator(folder: Path) -> list[EventAccumulator]:
+    return [EventAccumulator(str(run), {"scalars": 0}).Reload() for run in sorted(folder.iterdir())]
+
+
+def rust_seconds(folder: Path) -> float:
+    """Return the CPU time that the data server takes to load the folder, without checksums."""
+    command = [tensorboard_data_server.server_binary(), "--logdir", str(folder), "--verbose"]
+    command += ["--reload", "once", "--host", "127.0.0.1", "--port", "0", "--die-after-stdin"]
+    command += ["--samples-per-plugin", f"scalars={EVERY_POINT}"]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as server:
+        finished = any("Finished load cycle" in line for line in server.stderr)
+        server.kill()
+    if not finished:
+        raise RuntimeError("The data server stopped before it had loaded the folder.")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as full, tempfile.TemporaryDirectory() as empty:
+        folder = Path(full)
+        write_logs(folder)
+        start = time.process_time()
+        accumulators = read_accumulator(folder)
+        accumulator = time.process_time() - start
+        for run, peer in zip(read_ours(folder), accumulators, strict=True):
+            expected = [(event.step, event.value) for event in peer.Scalars(TAGS[0])]
+            np.testing.assert_array_equal(np.column_stack([run.x, run.y]), expected)
+        del accumulators
+        (ours,) = fastest(lambda: read_ours(folder))
+        loading, starting = (min(rust_seconds(Path(p)) for _ in range(5)) for p in (full, empty))
+    what = f"Event files, {COPIES * STEPS * len(TAGS):,} scalars: times as fast as"
+    report(f"{what} EventAccumulator", accumulator / ours, at_least=25)
+    report(f"{what} the Rust data server", (loading - starting) / ours, at_least=1)
+
+
+if __name__ == "__main__":
+    main()
