@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,20 @@ def label(cell: object) -> str:
     return str(cell)
 
 
+def as_labels(column: NDArray[Any]) -> NDArray[Any]:
+    """Give one spelling to labels that differ only in case, and fill down merged cells."""
+    import pandas as pd
+
+    codes, cells = pd.factorize(column)
+    if len(codes) and codes[0] >= 0 and 2 * np.count_nonzero(codes < 0) > len(codes):
+        codes = codes[np.maximum.accumulate(np.where(codes < 0, 0, np.arange(len(codes))))]
+    elif column.dtype == np.float64:
+        return column
+    spellings: dict[str, Any] = {}
+    first = [spellings.setdefault(normalize("NFKC", label(c)).casefold(), c) for c in cells]
+    return np.array([*first, math.nan], column.dtype)[codes]
+
+
 def numbers_of(
     columns: Columns, source: str, lines: Sequence[int] | None
 ) -> tuple[dict[str, Floats], dict[str, tuple[Finding, ...]]]:
@@ -51,6 +66,8 @@ def numbers_of(
     for name, column in columns.items():
         if column.dtype == np.float64:
             numbers[name] = column
+            continue
+        if all(isinstance(cell, str) for cell in column[:: len(column) // 100 + 1]):
             continue
         is_word = np.fromiter((isinstance(cell, str) for cell in column), bool, len(column))
         values = np.where(is_word, LOGGED_NAN, column).astype(np.float64)
@@ -94,17 +111,17 @@ def counts_up(values: Floats) -> bool:
     return len(values) > 2 and bool(whole and (values[1:] > values[:-1]).all())
 
 
-def with_gaps(y: Floats) -> Floats:
-    """Mark a run's few inner blanks as missing. Many blanks mean that it logs on other rows."""
+def with_gaps(y: Floats, *, padded: bool) -> Floats:
+    """Mark a run's few blanks as missing. Many blanks mean that it logs on other rows."""
     filled = np.flatnonzero(~np.isnan(y))
     if not len(filled):
         return y
-    inner = slice(filled[0], filled[-1] + 1)
-    blanks = inner.stop - inner.start - len(filled)
+    own = slice(filled[-1] + 1 if padded else len(y))
+    blanks = own.stop - len(filled)
     if not 0 < 2 * blanks <= len(filled):
         return y
     y = y.copy()
-    y[inner][np.isnan(y[inner])] = LOGGED_NAN
+    y[own][np.isnan(y[own])] = LOGGED_NAN
     return y
 
 

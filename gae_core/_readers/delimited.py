@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SAMPLE_BYTES = 500_000
+_CHUNK_CELLS = 1_000_000
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -114,7 +115,7 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> pd.DataFrame:
     # Where commas lie inside numbers, 1.000 may be a thousand: pandas must not read it first.
     with_commas = any("," in c and spelling.is_number(c) for row in layout.sample for c in row)
     try:
-        frame = pd.read_csv(
+        chunks = pd.read_csv(
             stream,
             sep=r"\s+" if layout.separator == " " else layout.separator,
             names=range(width),
@@ -124,8 +125,10 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> pd.DataFrame:
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
+            chunksize=max(1, _CHUNK_CELLS // width),
             encoding_errors="backslashreplace",
         )
+        frame = pd.concat(chunks)
     except (ValueError, OverflowError) as error:
         if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
             line = int(found[1]) + layout.skipped_lines
@@ -142,7 +145,9 @@ def _without_notes(frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     notes = np.zeros(len(frame), bool)
     titled = [i for i, title in enumerate(header) if title][:2]
     if frame[0].dtype.kind == "O":
-        notes |= frame[0].isin([c for c in frame[0].unique() if re.match("#(?!N/A)", str(c))])
+        notes |= frame[0].isin(
+            [c for c in frame[0].unique() if re.match(r"#(?!N/A|[A-Z/0]+[!?])", str(c))]
+        )
     if titled and all(frame[i].dtype.kind == "O" for i in titled):
         notes |= np.all([frame[i].isin([header[i]]) for i in titled], axis=0)
     return frame[~np.asarray(notes)].copy() if notes.any() else frame

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gae_core._finding import Finding
-from gae_core._readers import spelling
+from gae_core._readers import spelling, vocabulary
 
 SAMPLE_ROWS = 40
 _ONE_COLUMN = "\x1f"
@@ -42,10 +42,12 @@ def find_layout(text: str, name: str) -> Layout:
     first = _first_data_row(rows)
     above, body = rows[:first], [cells for _, cells in rows[first:]]
     width = max(map(_width, body), default=0)
-    # Titles and notes lie above the data too. The header is the nearest row that spans it.
-    header = max(reversed([cells for _, cells in above]), key=_filled, default=[])
-    if above and _width(above[-1][1]) >= width and not _is_units(above[-1][1]):
-        header = above[-1][1]
+    # Titles, notes and units lie above the data too. The header spans it, and has known names.
+    header = max(
+        reversed([cells for _, cells in above]),
+        key=lambda cells: (_width(cells) >= width, _known_names(cells), min(_filled(cells), width)),
+        default=[],
+    )
     if 2 * _filled(header) < width:
         header = []
     return Layout(separator, header, above[-1][0] if above else 0, body, findings)
@@ -147,8 +149,8 @@ def _numbered_header(cells: list[str], following: list[Row]) -> bool:
     return below[0] == "0" if cells[0] == "" else len(names) > 1 and all("." in c for c in below)
 
 
-def _is_units(cells: list[str]) -> bool:
-    return all(cell[0] in "([" for cell in cells if cell)
+def _known_names(cells: list[str]) -> int:
+    return sum(bool(vocabulary.reward_rank(c[:99]) or vocabulary.axis_rank(c[:99])) for c in cells)
 
 
 def _filled(cells: list[str]) -> int:

@@ -22,6 +22,9 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
         if (match := _LABEL.match(line)) and (label := _label(match)):
             labels[number] = label
             lines[number - 1] = sequences.blank(match) + line[match.end() :]
+    for i in range(min(labels, default=1) - 1):
+        if not any(map(spelling.is_number, re.split(r"[\s,;\[\]()]+", lines[i])[:2])):
+            lines[i] = ""  # a title
     on_own_lines = not any(lines[number - 1].strip() for number in labels)
     found, findings = sequences.tokenize("\n".join(lines), source, column=on_own_lines)
     rows = sequences.rows(found)

@@ -20,7 +20,7 @@ _PRINTED = re.compile(
     |(?:,\s{0,99})?\b(?:dtype|device|grad_fn|requires_grad|shape|size|weak_type|maxlen)\ ?=\ ?
         (?:<[^<>\n]{0,99}>|\([\d, ]{0,99}\)|'[^'\n]{0,99}'|[\w.:]+)
     |\A\s*[A-Za-z_][\w.]*[ ]*=
-    |\#(?!N/A)[^\n]*
+    |\#(?!N/A|[A-Z/0]+[!?])[^\n]*
     |["'“”\ufeff\u200b]""",
     re.VERBOSE,
 )

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from gae_core._finding import Finding
 
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?", re.I | re.A)
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A)
 _GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A)
@@ -23,6 +23,8 @@ def number(word: str, decimal_comma: bool = False) -> float | None:
     >>> number("−1.5e2"), number("1,234.5"), number("1.234,5", True), number("1.2.3")
     (-150.0, 1234.5, 1234.5, None)
     """
+    if not decimal_comma and _PLAIN.fullmatch(word):
+        return float(word)
     word = word.strip().translate(MINUS_SIGNS)
     if _GROUPED_BY_SPACES.fullmatch(word):
         word = re.sub(r"[^-+.,\d]", "", word)

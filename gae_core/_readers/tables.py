@@ -11,7 +11,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
 from gae_core._readers import vocabulary
-from gae_core._readers.columns import Columns, find_axes, label, numbers_of, with_gaps
+from gae_core._readers.columns import Columns, as_labels, find_axes, label, numbers_of, with_gaps
 from gae_core._readers.log import Floats, Log, Series, check_run_count
 from gae_core._readers.wide import wide_logs
 
@@ -24,23 +24,43 @@ def table_logs(
     columns: Columns, source: str, lines: Sequence[int] | None = None
 ) -> tuple[list[Log], list[Finding]]:
     """Split a table into trainings, by its label columns or else by its column titles."""
+    if not any(map(len, columns.values())):
+        raise InputError(f"{source} has no rows.")
     numbers, stray_words = numbers_of(columns, source, lines)
+    columns = {
+        name: as_labels(column)
+        if vocabulary.role(name) and (name not in numbers or vocabulary.role(name) == "seed")
+        else column
+        for name, column in columns.items()
+    }
     roles = _roles(columns, numbers)
     numbers = {name: values for name, values in numbers.items() if name not in roles}
-    if not any(np.isfinite(values).any() for values in numbers.values()):
-        raise InputError(f"{source} has no column of numbers, only {listed(list(columns))}.")
+    counters = [v for n, v in numbers.items() if vocabulary.axis_rank(n) and np.isfinite(v).any()]
+    footers = []
     logs: list[Log] = []
     findings: list[Finding] = []
     splitting = [columns[name] for name, role in roles.items() if role != "worker"]
     for rows in _row_groups(splitting, source):
         cells = {name: label(columns[name][rows][0]) for name in roles}
         own = {name: values[rows] for name, values in numbers.items()}
+        x_missing = counters and not any(np.isfinite(values[rows]).any() for values in counters)
+        is_total = any(
+            cell.lower() in ("total", "sum", "mean", "average") for cell in cells.values()
+        )
+        if counters and (x_missing or is_total) and len(counters[0][rows]) == 1:
+            footers.append("/".join(filter(None, cells.values())))
+            continue
         if "worker" in roles.values():
             own = _in_order(own)
         log = _labelled(_log(own, stray_words, "worker" in roles.values()), cells, roles)
         wide, findings = wide_logs(log, source)
         logs += wide
         check_run_count(len(logs), source)
+    if not logs:
+        raise InputError(f"{source} has no column of results, only {listed(list(columns))}.")
+    if footers:
+        message = f"{source}: rows that are totals or have no x were left out ({listed(footers)})."
+        findings.append(Finding("rows_skipped", "warning", message))
     return logs, findings
 
 
@@ -158,7 +178,9 @@ def _log(
         and not np.isnan(y).all()
     }
     series: dict[str, Series | None] = {
-        name: Series(with_gaps(y) if len(metrics) == 1 else y, axes, stray_words.get(name, ()))
+        name: Series(
+            with_gaps(y, padded=False) if len(metrics) == 1 else y, axes, stray_words.get(name, ())
+        )
         for name, y in metrics.items()
     }
     # Beside a step, an episode column numbers the evaluations at that step, not runs.

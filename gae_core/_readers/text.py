@@ -1,9 +1,9 @@
 """Text files: tables with a header, SB3's monitor files, and bare numbers."""
 
-import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._readers import spelling, vocabulary
-from gae_core._readers.columns import label
+from gae_core._readers.columns import Columns, label, numbers_of
 from gae_core._readers.delimited import as_text, read_delimited
 from gae_core._readers.lines import line_logs
 from gae_core._readers.log import LOGGED_NAN, Axis, Log, Parsed, Series, check_run_count
@@ -36,9 +36,10 @@ def parse_table(data: bytes, path: str) -> Parsed:
     columns = {name: column.to_numpy() for name, column in frame.items()}
     if not len(frame):
         raise InputError(f"{path} holds no rows of numbers.")
-    lower = {str(name).lower(): column for name, column in columns.items()}
-    if all(name in lower and lower[name].dtype == np.float64 for name in "rlt"):
-        return Parsed(path, "monitor", (_monitor(lower, data, path),), tuple(findings))
+    if {"r", "l", "t"} <= {str(name).lower() for name in columns}:
+        lower = {name.lower(): column for name, column in columns.items()}
+        log, notes = _monitor(lower, data, path, frame.index)
+        return Parsed(path, "monitor", (log,), (*findings, *notes))
     if 0 in columns:
         logs, notes = _headerless(list(columns.values()), data, path)
     elif len(frame) < len(columns) - 1 and all(map(str.isdecimal, list(columns)[1:])):
@@ -57,10 +58,15 @@ def _holds_lines(data: bytes) -> bool:
     """Say whether the text is a few long lines of numbers, rather than a table."""
     if re.match(rb"(\xef\xbb\xbf)?(#[^\n]*\w\r?\n\s*[-\d.]+(e|\.)|[,;\t])", data):
         return False  # a header from numpy.savetxt, or one whose first cell is empty
-    lines = (line for line in io.BytesIO(data) if line.strip() and not line.startswith(b"#"))
-    first = [as_text(line[:2000]).strip() for line in itertools.islice(lines, _FEW_LINES)]
-    labelled = [re.match(r"[^:,;\t]+:\s*(\[|[-+.\d]+[\s,;]|$)", line) for line in first]
-    if not first or re.match(r"[\[(]|[\w.]+\(\[", first[0]) or (labelled[0] and labelled[-1]):
+    lines = (as_text(line[0][:2000]).strip() for line in re.finditer(rb"[^\r\n]+", data))
+    first = list(
+        itertools.islice((line for line in lines if line.strip(",;")[:1] not in "#"), _FEW_LINES)
+    )
+    labelled = [
+        re.match(r"[^:,;\t]+(?<![\d ]\d\d):\s*(\[|[-+.\d]+[\s,;\"]|$)", line) for line in first
+    ]
+    mostly_labelled = any(labelled[-1:]) or 2 * sum(map(bool, labelled)) > len(first)
+    if not first or re.match(r"[\[(]|[\w.]+\(\[", first[0]) or mostly_labelled:
         return True
     if labelled[0] and first[0].endswith(":"):
         return all(not re.search("[a-df-z]", line) or line.endswith(":") for line in first)
@@ -79,24 +85,33 @@ def _holds_lines(data: bytes) -> bool:
     return widest >= _FEW_LINES and (data.count(b"\n") <= widest or widest > 100)
 
 
-def _monitor(columns: dict[str, NDArray[Any]], data: bytes, path: str) -> Log:
+def _monitor(
+    cells: Columns, data: bytes, path: str, lines: Sequence[int]
+) -> tuple[Log, list[Finding]]:
     """Read SB3's r, l and t. Its first line gives the start of the clock and the task."""
+    columns, stray_words = numbers_of(cells, path, lines)
+    if not {"r", "l", "t"} <= columns.keys():
+        raise InputError(f"{path} is a monitor file, but r, l or t holds no numbers.")
+    whole = np.isfinite(columns["l"] + columns["t"])
+    if not whole.any():
+        raise InputError(f"{path} is a monitor file, but no episode has a length and a time.")
+    columns = {name: values[whole] for name, values in columns.items()}
     head = as_text(data[:1000])
     start = re.search(r't_start"*: ?(\d{1,12}(\.\d+)?)', head)
     task = re.search(r'env_id"*: ?"+([^"]+)"', head)
-    if not np.isfinite(columns["l"] + columns["t"]).all():
-        raise InputError(f"{path} has an episode without its length or time. Remove that row.")
     axes = {
         "steps": Axis(np.cumsum(columns["l"]), "step"),
         "t": Axis(columns["t"], "second"),
     }
     series: dict[str, Series | None] = {
-        name: Series(np.where(np.isnan(y), LOGGED_NAN, y), axes)
+        name: Series(np.where(np.isnan(y), LOGGED_NAN, y), axes, stray_words.get(name, ()))
         for name, y in columns.items()
-        if name not in ("t", "") and y.dtype == np.float64
+        if name not in ("t", "")
     }
     config = {"env_id": task[1]} if task and task[1] != "None" else {}
-    return Log(series, config=config, clock_start=float(start[1]) if start else 0.0)
+    log = Log(series, config=config, clock_start=float(start[1]) if start else 0.0)
+    message = f"{path}: rows without a length or a time were left out ({(~whole).sum():,})."
+    return log, [] if whole.all() else [Finding("rows_skipped", "warning", message)]
 
 
 def _headerless(

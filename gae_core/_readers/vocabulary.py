@@ -46,7 +46,12 @@ _RUNNING_TOTAL = _set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | _set(
     "num n no nr number of train training sampled count idx index id s relative process clock"
 )
-_FIRST_AXES = ("num_env_steps_sampled_lifetime", "total_timesteps", "timesteps_total")
+_FIRST_AXES = (
+    "num_env_steps_sampled_lifetime",
+    "total_timesteps",
+    "timesteps_total",
+    "totalenvinteracts",
+)
 _LENGTHS = _set("l len length ep_len ep_length episode_len episode_length episode_steps")
 ROW_NUMBERS = _set("index unnamed_0 index_level_0") | {""}
 

@@ -39,7 +39,7 @@ def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
     for title in runs:
         y, axes = series[title].y, series[title].axes
         rows = {"episodes": Axis(np.arange(1.0, len(y) + 1), "episode")}
-        own = Series(with_gaps(y), axes or rows, series[title].findings)
+        own = Series(with_gaps(y, padded=True), axes or rows, series[title].findings)
         name = (*log.name, title)
         logs.append(
             dataclasses.replace(log, series={"reward": own}, name=name, unnamed=True, stacked=False)

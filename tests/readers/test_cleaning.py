@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.readers.files import events, points, read, said, warnings
+from tests.readers.files import events, monitor, points, read, said, warnings
 
 
 def table(xs, header="step,reward"):
@@ -61,6 +61,11 @@ def test_a_word_among_numbers_is_named():
     runs = read({"a.csv": "step,reward\n1,1\n2,oops\n3,3\n"})
     assert points(runs) == [[(1, 1), (2, None), (3, 3)]]
     assert 'line 3: expected a number under "reward", found "oops"' in said(runs, "not_a_number")
+
+
+def test_a_spreadsheet_error_in_a_monitor_file_is_a_gap():
+    runs = read({"monitor.csv": monitor(0, [("#DIV/0!", 5, 1), (2, 5, 2), (3, 5, 3)])})
+    assert points(runs) == [[(5, None), (10, 2), (15, 3)]]
 
 
 def test_a_copied_run_is_kept_with_a_warning():

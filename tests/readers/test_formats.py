@@ -15,7 +15,6 @@ from tests.readers.files import (
     npz,
     points,
     read,
-    said,
     upload,
     warnings,
     workbook,
@@ -70,6 +69,10 @@ WITH_STEPS = {
     "sideways_named.csv": WIDE.T.to_csv(header=False),
     "chart.csv": chart_export(["ppo_seed1", "ppo_seed2"]),
     "savetxt.txt": saved(WIDE.to_numpy(), header="step seed0 seed1"),
+    "units.csv": LONG.to_csv(index=False).replace("\n", "\n,,frames,points\n", 1),
+    "merged_cells.csv": LONG.assign(algo=["ppo"] + [""] * 7).to_csv(index=False),
+    "letter_case.csv": LONG.to_csv(index=False).replace("ppo", "PPO", 1),
+    "total.csv": LONG.to_csv(index=False) + "Total,,,27.25\n",
     "lines.jsonl": LONG.to_json(orient="records", lines=True),
     **{f"{o}.json": LONG.to_json(orient=o) for o in ("columns", "index", "split", "table")},
     "records.json": LONG.to_json(orient="records", indent=2),
@@ -98,6 +101,7 @@ WITHOUT_STEPS = {
     "rows.txt": saved(SEEDS),
     "rows.csv": saved(SEEDS, delimiter=","),
     "labelled.txt": "PPO: 1.5 2.5 -3 4.25\nPPO: 0.5 7 6.5 8",
+    "titled.txt": "My runs\r\rPPO: 1.5, 2.5, -3, 4.25\rPPO: 0.5, 7, 6.5, 8",
     "labelled.csv": "PPO,1.5,2.5,-3,4.25\nPPO,0.5,7,6.5,8\n",
     "printed.txt": str(np.array(SEEDS)),
     "rows.json": json.dumps(SEEDS),
@@ -117,7 +121,7 @@ def test_two_seeds_of_one_group(forms, name, expected):
     runs = read({name: forms[name]})
     assert points(runs) == expected
     assert len({(run.group, run.task) for run in runs}) == 1
-    assert set(warnings(runs)) <= {"rows_sorted"}
+    assert set(warnings(runs)) <= {"rows_sorted", "rows_skipped"}
 
 
 @pytest.mark.parametrize(
