@@ -61,6 +61,9 @@ class Rollout:
     name: str
     findings: tuple[Finding, ...]
     _flat: bool
+    # The two parts of a TD error that no setting changes; 0 where they are not used.
+    _reward_less_value: Floats
+    _bootstrap: Floats
     _convention: str = ""
     _settings: tuple[Settings, ...] = ()
     # The command-line arguments that read this rollout again; none unless it came from a path.
@@ -91,13 +94,16 @@ class Rollout:
         now, after = _shaped("values", values, shape), _shaped("next_values", next_values, shape)
         _finite("values", now, live)
         findings = () if live is None else _bridge_gaps(now, after, died, cut, live)
+        counts = np.True_ if live is None else live
         arrays = {
             "rewards": _finite("rewards", first.reshape(shape), live),
             "values": now,
-            "next_values": _finite("next_values", after, ~died if live is None else live & ~died),
+            "next_values": _finite("next_values", after, counts & ~died),
             "terminated": died,
             "truncated": cut,
             "mask": live,
+            "_reward_less_value": np.where(counts, first.reshape(shape) - now, 0.0),
+            "_bootstrap": np.where(counts & ~died, after, 0.0),
         }
         for array in arrays.values():
             if array is not None:
@@ -178,7 +184,7 @@ def as_flags(field: str, numbers: Floats, label: str = "") -> Flags:
     if (bad := ~flags & (numbers != 0)).any():
         raise InputError(
             f"{label or field}, {places(bad, most=1)}: expected 0 or 1, found "
-            f"{numbers[bad][0]:g}. Write 1 or True where the flag is set, and 0 or False elsewhere.",
+            f"{numbers[bad][0]:g}. Write 1 or True where it is set, and 0 or False elsewhere.",
             field,
         )
     return flags

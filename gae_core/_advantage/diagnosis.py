@@ -21,7 +21,8 @@ from gae_core._rollout import Floats
 
 USUAL = (0.99, 0.95)
 PER_AXIS = "normalized_per_axis"
-_GRID = list(product((0.5, 0.9, 0.99), (0.2, 0.7, 0.95)))
+_CORNERS = [(0.0, 0.0), (1.0, 1.0)]
+_GRID = [*_CORNERS, *product((0.5, 0.9, 0.99), (0.2, 0.7, 0.95))]
 # Fewer steps than this are too few to trust a regression with five unknowns.
 _FEW = 30
 
@@ -48,40 +49,60 @@ class _Candidate:
 
 def explanations(steps: Steps, logged: Floats, meant: Meant) -> list[Match]:
     """Return every explanation that fits, best first. Correct GAE is called ``none``."""
-    ladder = precisions(steps, logged)
+    ladder = _precisions(steps, logged)
     # Wild trial values overflow; their cost is then not finite, and they are passed over.
     with np.errstate(all="ignore"):
         candidates = list(_candidates(steps, logged, meant, ladder[-1][0]))
-        for (precision, spare), scaled, free, usual in product(
-            ladder, (False, True), _freedoms(meant), (True, False)
-        ):
-            # Normalizing uses up two numbers, but then nothing else would have mean 0 and spread 1.
-            needed = spare + len(free) + scaled * (2 + (not standardized(logged)))
-            if len(steps) >= min(needed, 2 + 6 * (spare + scaled)):
-                chosen = [c for c in candidates if usual == c.usual]
-                if matches := _matches(chosen, precision, scaled, free, meant):
-                    return matches
+        for precision, spare in ladder:
+            rounds = list(_rounds(candidates, logged, meant, spare))
+            fits = (fit for c, free in rounds for _, fit in _fitting(c, free, meant, precision))
+            if not (first := next(fits, None)):
+                continue
+            # Each recurrence has its own tolerance. All are now held to this one, so that a
+            # simpler explanation with errors of the same size cannot lose by a narrow miss.
+            shared = first.tolerance * max(1, 1.4 * first.strain)
+            for chosen, free in rounds:
+                if found := dict(_fitting(chosen, free, meant, precision, shared)):
+                    return _ranked(found, free)
     return []
 
 
-def precisions(steps: Steps, logged: Floats) -> list[tuple[Precision, int]]:
+def _rounds(
+    candidates: Sequence[_Candidate], logged: Floats, meant: Meant, spare: int
+) -> Iterator[tuple[list[_Candidate], tuple[int, ...]]]:
+    """Yield candidates with the parameters to recover, from the simplest explanations on."""
+    # A free scale and shift use up two steps, and must be checked by a third unless they normalize.
+    scaling_steps = 2 if standardized(logged) else 3
+    for scaled, free in product((False, True), _freedoms(meant)):
+        if not (spare or scaled) or len(logged) >= spare + len(free) + scaled * scaling_steps:
+            chosen = [c for c in candidates if scaled == (c.trial.groups is not None)]
+            yield [c for c in chosen if c.usual], free
+            yield [c for c in chosen if not c.usual], free
+
+
+def _precisions(steps: Steps, logged: Floats) -> list[tuple[Precision, int]]:
     """Return the precisions to try, strictest first, each with the spare steps that it needs.
 
     With no step to spare beyond the unknowns, a wrong explanation could fit by chance.
     """
-    rounded = Precision(SINGLE, rounding_of(logged))
-    ladder = [(Precision(SINGLE), 3), (rounded, 0)]
-    if not fits_bits(logged, 24):
-        ladder.insert(0, (Precision(DOUBLE), 3))
+    ladder = [] if fits_bits(logged, 24) else [(Precision(DOUBLE), 3)]
+    output = rounding_of(logged)
+    # Numbers that look coarsely rounded may be exact, as whole rewards with gamma 1 give.
+    if output.error(logged).mean() > 1e-3 * logged.std():
+        ladder.append((Precision(SINGLE), 3))
     values = rounding_of(np.append(steps.values, steps.bootstrap))
     rewards = rounding_of(steps.rewards)
     # A few repeated rewards, such as -0.1 and 10, are short because the task made them so.
     if len(np.unique(steps.rewards[:5000])) <= min(10, len(steps) // 2):
         rewards = replace(values, digits=0, absolute=min(values.absolute, rewards.absolute))
-    # Short inputs beside much longer advantages were typed, and are exact.
-    if len(steps) >= _FEW or values.absolute <= 11 * rounded.advantages.absolute:
-        ladder.append((replace(rounded, rewards=rewards, values=values), 2))
-    return ladder
+    exact_inputs = Precision(SINGLE, output), 0
+    rounded_inputs = Precision(SINGLE, output, rewards, values), 0
+    if len(steps) >= _FEW:
+        return [*ladder, exact_inputs, rounded_inputs]
+    # A few steps cannot tell the two apart. Inputs as long as the advantages were printed with
+    # them; shorter ones were typed, and are exact.
+    printed = values.absolute <= output.absolute or values.digits >= output.digits > 3
+    return [*ladder, rounded_inputs if printed else exact_inputs]
 
 
 def standardized(logged: Floats, groups: NDArray[np.intp] | None = None) -> bool:
@@ -132,13 +153,11 @@ def _candidates(
     screened: dict[int, list[tuple[Trial, tuple[float, float]]]] = {}
     for mistake, forms in {"none": lambda: iter([right]), **mistakes.forms(steps, logged)}.items():
         for number, recurrence in enumerate(forms()):
-            starts = _starts(recurrence, logged, meant, loosest)
-            if not starts:
-                continue
             key = recurrence.fingerprint()
             if key not in screened:
-                trials = (Trial(recurrence, logged, loosest, g) for g in (None, together))
-                fits = (_best(trial, starts) for trial in trials)
+                starts = _starts(recurrence, logged, meant, loosest)
+                trials = [Trial(recurrence, logged, loosest, g) for g in (None, together)]
+                fits = [_best(trial, starts) for trial in trials if starts]
                 screened[key] = [(fit.trial, fit.parameters) for fit in fits if _near(fit)]
             for trial, start in screened[key]:
                 yield _Candidate(mistake, number == 0, trial, start)
@@ -161,13 +180,15 @@ def _starts(
     decay = min(max(estimate.decay, 0.0), 1.0)
     gammas = [USUAL[GAMMA], *([estimate.gamma] if 1e-3 < estimate.gamma < 1.01 else [])]
     starts = [(gamma, decay / gamma) for gamma in gammas]
-    return [pinned(USUAL, (), meant), *starts, (0.0, 0.0), *(_GRID if len(logged) < _FEW else [])]
+    return [pinned(USUAL, (), meant), *starts, *(_GRID if len(logged) < _FEW else _CORNERS)]
 
 
-def _best(trial: Trial, starts: Sequence[tuple[float, float]]) -> Fit:
+def _best(
+    trial: Trial, starts: Sequence[tuple[float, float]], free: Sequence[int] = (GAMMA, LAM)
+) -> Fit:
     even = np.ones_like(trial.logged)
     costs = [np.sum(trial.residuals(start, even) ** 2) for start in starts]
-    return trial.tuned(starts[int(np.nan_to_num(costs, nan=np.inf).argmin())], (GAMMA, LAM))
+    return trial.tuned(starts[int(np.nan_to_num(costs, nan=np.inf).argmin())], free)
 
 
 def pinned(start: Sequence[float], free: Sequence[int], meant: Meant) -> tuple[float, float]:
@@ -176,35 +197,38 @@ def pinned(start: Sequence[float], free: Sequence[int], meant: Meant) -> tuple[f
     return gamma, lam
 
 
-def _matches(
+def _fitting(
     candidates: Sequence[_Candidate],
-    precision: Precision,
-    scaled: bool,
     free: Sequence[int],
     meant: Meant,
-) -> list[Match]:
+    precision: Precision,
+    tolerance: Floats | None = None,
+) -> Iterator[tuple[str, Fit]]:
+    """Yield each mistake that fits, once."""
     fits: dict[Trial, Fit | None] = {}
-    found: dict[str, Fit] = {}
-    for candidate in candidates:
-        if scaled != (candidate.trial.groups is not None) or candidate.mistake in found:
-            continue
-        trial = replace(candidate.trial, precision=precision)
-        # A mistake that gives the same numbers as correct GAE is untested, and no tie.
-        if "none" in found and _indistinct(trial, found["none"]):
-            continue
+    found: set[str] = set()
+    for candidate in (c for c in candidates if c.mistake not in found):
         if candidate.trial not in fits:
-            fit = trial.tuned(pinned(candidate.start, free, meant), free)
+            trial = replace(candidate.trial, precision=precision, tolerance=tolerance)
+            starts = np.round(candidate.start, 4).tolist(), candidate.start
+            fit = _best(trial, [pinned(start, free, meant) for start in starts], free)
             fits[candidate.trial] = tidied(fit, free) if fit.close else None
-        if (tidy := fits[candidate.trial]) and tidy.possible:
-            found[candidate.mistake] = tidy
+        tidy = fits[candidate.trial]
+        # The advantages of a perfect critic are only rounding noise, and are still correct.
+        if tidy and tidy.possible and (tidy.telling or candidate.mistake == "none"):
+            found.add(candidate.mistake)
+            yield candidate.mistake, tidy
 
-    def rank(mistake: str) -> tuple[bool, float]:
+
+def _ranked(found: dict[str, Fit], free: Sequence[int]) -> list[Match]:
+    """Put correct GAE first, then the smallest errors; equal ones keep their order."""
+    if right := found.get("none"):
+        # A mistake that gives the same numbers as correct GAE is untested, and no tie.
+        found = {m: f for m, f in found.items() if m == "none" or not _indistinct(f.trial, right)}
+    least = 1.05 * min(fit.error for fit in found.values())
+    matches = []
+    for mistake in sorted(found, key=lambda m: (m != "none", max(found[m].error, least))):
         fit = found[mistake]
-        return mistake != "none", round(fit.cost / len(fit.replay), 2)
-
-    return [_match(mistake, found[mistake], free) for mistake in sorted(found, key=rank)]
-
-
-def _match(mistake: str, fit: Fit, free: Sequence[int]) -> Match:
-    gamma, lam = (np.nan if undetermined(fit, i, free) else v for i, v in enumerate(fit.parameters))
-    return Match(mistake, gamma, lam, fit)
+        values = [np.nan if undetermined(fit, i, free) else fit.parameters[i] for i in (GAMMA, LAM)]
+        matches.append(Match(mistake, values[GAMMA], values[LAM], fit))
+    return matches

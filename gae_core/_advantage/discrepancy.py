@@ -10,12 +10,12 @@ from gae_core._advantage.diagnosis import (
     Match,
     Meant,
     pinned,
-    precisions,
     standardized,
 )
 from gae_core._advantage.estimators import normalized
 from gae_core._advantage.fitting import Trial
 from gae_core._advantage.mistakes import correct
+from gae_core._advantage.precision import SINGLE, Precision, rounding_of
 from gae_core._advantage.regression import regress
 from gae_core._advantage.steps import Steps
 from gae_core._rollout import Flags, Floats
@@ -46,7 +46,7 @@ def from_match(steps: Steps, match: Match, meant: Meant) -> Discrepancy:
 def without_match(steps: Steps, logged: Floats, meant: Meant) -> Discrepancy:
     """Compare with correct GAE at the values meant, those that most steps obey, or the usual."""
     recurrence = correct(steps)
-    precision = next(p for p, spare in precisions(steps, logged) if not spare)
+    precision = Precision(SINGLE, rounding_of(logged))
     estimate = regress(recurrence, logged, precision, share=0.6)
     found = np.round([estimate.gamma, estimate.decay / (estimate.gamma or np.nan)], 4)
     obeyed = estimate.plausible and len(steps) >= 12 and all((found >= 0) & (found <= 1))

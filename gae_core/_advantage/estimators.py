@@ -14,13 +14,8 @@ def td_errors(
     rollout: Rollout, *, gamma: float, rows: slice = slice(None), out: Floats | None = None
 ) -> Floats:
     """Return ``r[t] + gamma * (1 - terminated[t]) * V_next[t] - V[t]``, and 0 where masked."""
-    delta: Floats = np.multiply(rollout.next_values[rows], gamma, out=out)
-    # Select, never multiply: a terminal next value may be NaN, and 0 * NaN is NaN.
-    np.copyto(delta, 0.0, where=rollout.terminated[rows])
-    delta += rollout.rewards[rows]
-    delta -= rollout.values[rows]
-    if rollout.mask is not None:
-        np.copyto(delta, 0.0, where=~rollout.mask[rows])
+    delta: Floats = np.multiply(rollout._bootstrap[rows], gamma, out=out)
+    delta += rollout._reward_less_value[rows]
     return delta
 
 

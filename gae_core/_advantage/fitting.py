@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,22 +23,20 @@ class Trial:
 
     Attributes:
         groups: The steps that share one scale and shift, numbered from 0; None for raw advantages.
+        tolerance: Replaces the tolerance that follows from the precision.
     """
 
     recurrence: Recurrence
     logged: Floats
     precision: Precision
     groups: NDArray[np.intp] | None
+    tolerance: Floats | None = None
 
     def at(self, parameters: Sequence[float] | Floats) -> "Fit":
         """Replay with this gamma and lambda."""
         gamma, lam = map(float, parameters)
         replay = self.recurrence.replay(gamma, lam)
-        bound = self.recurrence.error_bound(gamma, lam, self.precision)
-        scale, shift = self._scaling(replay, np.ones_like(replay))
-        size = np.abs(self.logged) + np.abs(shift)
-        tolerance = np.abs(scale) * bound + self.precision.advantages.error(self.logged)
-        tolerance += 2 * self.precision.arithmetic * size + 1e-18 * size.max() + 1e-120
+        tolerance = self._allowed(replay, gamma, lam) if self.tolerance is None else self.tolerance
         return Fit(self, (gamma, lam), *self._scaling(replay, tolerance), replay, tolerance)
 
     def tuned(self, start: Sequence[float], free: Sequence[int]) -> "Fit":
@@ -54,7 +53,9 @@ class Trial:
             step = np.zeros(2)
             step[list(free)] = np.linalg.lstsq(slopes, -residuals, rcond=1e-7)[0]
             cost = residuals @ residuals
-            if np.sum((slopes @ step[list(free)]) ** 2) < 1e-3 * cost + 1e-3:
+            # Far from a fit, only a large gain is worth going on for.
+            worthwhile = cost * (0.2 if cost > 100 * len(residuals) else 1e-3) + 1e-3
+            if np.sum((slopes @ step[list(free)]) ** 2) < worthwhile:
                 break
             for shrink in min(1, 0.5 / np.abs(step).max()) * 0.3 ** np.arange(6):
                 if (tried := self.residuals(point + shrink * step, first.tolerance)) @ tried < cost:
@@ -69,6 +70,14 @@ class Trial:
         replay = self.recurrence.replay(*parameters)
         scale, shift = self._scaling(replay, tolerance)
         return (self.logged - (scale * replay + shift)) / tolerance
+
+    def _allowed(self, replay: Floats, gamma: float, lam: float) -> Floats:
+        bound = self.recurrence.error_bound(gamma, lam, self.precision)
+        scale, shift = self._scaling(replay, np.ones_like(replay))
+        size = np.abs(self.logged) + np.abs(shift)
+        tolerance = np.abs(scale) * bound + self.precision.advantages.error(self.logged)
+        # The last two terms keep it above 0 where every number is 0.
+        return tolerance + 2 * self.precision.arithmetic * size + 1e-18 * size.max() + 1e-120
 
     def _scaling(self, replay: Floats, tolerance: Floats) -> tuple[Floats | float, Floats | float]:
         """Return the scale and shift that bring the replay nearest, by weighted least squares."""
@@ -111,12 +120,28 @@ class Fit:
 
     @cached_property
     def close(self) -> bool:
-        """Whether the replay is within the tolerance on average, and within twice it everywhere."""
-        if not (self.cost <= len(self.replay) and np.abs(self.residuals).max() <= 2):
+        """Whether the replay is near enough to count as the explanation."""
+        if not self.strain <= 1:
             return False
-        # A scale of 0 would explain a constant, and a negative one a flipped sign.
-        signal = np.ptp(self.scale * self.replay) > 2 * np.median(self.tolerance)
-        return self.trial.groups is None or bool(signal and np.median(self.scale) > 0)
+        # A negative scale would explain a flipped sign.
+        return self.trial.groups is None or bool(self.telling and np.median(self.scale) > 0)
+
+    @cached_property
+    def error(self) -> float:
+        """The root mean square of the logged advantages minus the replay."""
+        return float(np.sqrt(np.mean((self.residuals * self.tolerance) ** 2)))
+
+    @property
+    def strain(self) -> float:
+        """1 where the residuals reach the tolerance on average, or twice it anywhere."""
+        return max((self.cost / len(self.replay)) ** 0.5, np.abs(self.residuals).max() / 2)
+
+    @property
+    def telling(self) -> bool:
+        """Whether the replay explains most of the logged advantages, whatever the tolerance."""
+        logged = self.trial.logged
+        signal = np.mean(logged**2) if self.trial.groups is None else np.var(logged - logged[0])
+        return bool(self.error < np.sqrt(signal) / 2)
 
     @property
     def possible(self) -> bool:
@@ -127,13 +152,19 @@ class Fit:
 
 def tidied(fit: Fit, free: Sequence[int]) -> Fit:
     """Return the fit with the shortest decimals for its `free` parameters that do as well."""
-    for done, i in enumerate(free, start=1):
-        value = fit.parameters[i]
-        rounded = [max(0.0, round(value, digits)) for digits in range(2, 7)]
-        for short in dict.fromkeys([min(1.0, rounded[0]), *rounded]):
-            other = _moved(fit, i, short, free[done:])
-            if other.close and (other.cost <= 1.2 * fit.cost + 3 or abs(short - value) < 1e-6):
-                fit = other
+    left = list(free)
+    for digits, i in product(range(2, 7), free):
+        if i not in left:
+            continue
+        value, others = fit.parameters[i], [j for j in left if j != i]
+        # Any doubt goes to a value from 0 to 1.
+        for short in dict.fromkeys(
+            [min(max(0.0, round(value, digits)), 1.0), round(value, digits)]
+        ):
+            other = _moved(fit, i, short + 0.0, others)
+            as_good = other.cost <= 1.2 * fit.cost + 3 or abs(short - value) < 1e-6
+            if other.close and (as_good or (short in (0, 1) and not 0 <= value <= 1)):
+                fit, left = other, others
                 break
     return fit
 

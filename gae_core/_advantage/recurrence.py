@@ -1,5 +1,6 @@
 """One way to compute advantages, right or wrong, with gamma and lambda left open."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -62,7 +63,12 @@ class Recurrence:
     def fingerprint(self) -> int:
         """Return a number that equal recurrences share."""
         arrays = self.rewards, self.values, self.bootstrap, self.carry, self.slots
-        return hash((self.output, *(hash(a.tobytes()) for a in arrays if a is not None)))
+        return hash(
+            (
+                self.output,
+                *(zlib.crc32(np.ascontiguousarray(a).data) for a in arrays if a is not None),
+            )
+        )
 
     def _delivered(self, local: Floats, total: Floats, gamma: float) -> Floats:
         if self.output == "td_step":

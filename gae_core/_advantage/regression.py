@@ -38,7 +38,9 @@ def regress(
         residuals = np.abs(target - design @ coefficients)
         kept = residuals <= np.quantile(residuals, trimmed)
     scale, scaled_gamma, decay = map(float, coefficients[:3])
-    errors = abs(scale) * sum(here.step_errors(precision)) + precision.advantages.error(target)
+    # A constant reward hides the scale from the first coefficient, but not from the second.
+    errors = max(abs(scale), abs(scaled_gamma)) * sum(here.step_errors(precision))
+    errors += precision.advantages.error(target)
     allowed = 6 * errors + 1e-4 * np.abs(target)
     plausible = np.sum(residuals[kept] ** 2) <= np.sum(allowed[kept] ** 2)
     return Estimate(scale, scaled_gamma / scale if scale else np.nan, decay, bool(plausible))

@@ -18,7 +18,7 @@ def scan(terms: Floats, decay: NDArray[np.floating]) -> Floats:
     """Do ``terms[t] += decay[t] * terms[t + 1]`` from the end backwards, in place.
 
     Args:
-        terms: Of shape (T,) or (T, envs). It is overwritten and returned.
+        terms: Of shape (T,) or (T, envs), and contiguous. It is overwritten and returned.
         decay: Of the same shape, with or without the last row, which has no effect.
 
     Example:
@@ -27,13 +27,17 @@ def scan(terms: Floats, decay: NDArray[np.floating]) -> Floats:
     """
     decay = decay[: len(terms) - 1]
     if terms[0].size >= _WIDE:
-        for t in reversed(range(len(decay))):
-            terms[t] += decay[t] * terms[t + 1]
+        _scan_row_by_row(terms, decay)
     elif terms.size <= _SMALL:
         _double_the_reach(terms, decay)
     else:
-        _halve_the_problem(terms, decay)
+        _scan_in_blocks(terms, decay, length=4 if terms[0].size < 4 else 16)
     return terms
+
+
+def _scan_row_by_row(terms: Floats, decay: NDArray[np.floating]) -> None:
+    for t in reversed(range(len(decay))):
+        terms[t] += decay[t] * terms[t + 1]
 
 
 def _double_the_reach(terms: Floats, decay: NDArray[np.floating]) -> None:
@@ -44,9 +48,20 @@ def _double_the_reach(terms: Floats, decay: NDArray[np.floating]) -> None:
         reach *= 2
 
 
-def _halve_the_problem(terms: Floats, decay: NDArray[np.floating]) -> None:
-    """Fold each odd step into the even one before it, scan the even steps, then fill in."""
-    even = terms[::2].copy()
-    even[: len(terms) // 2] += decay[::2] * terms[1::2]
-    terms[::2] = scan(even, decay[:-1:2] * decay[1::2])
-    terms[1:-1:2] += decay[1::2] * even[1:]
+def _scan_in_blocks(terms: Floats, decay: NDArray[np.floating], length: int) -> None:
+    """Sum up each block of steps, scan those sums, then fill the blocks in, all side by side."""
+    end = len(decay) // length * length
+    scan(terms[end:], decay[end:])
+    blocks = terms[:end].reshape(end // length, length, -1)
+    # In these copies, row i holds step i of every block.
+    rows = blocks.swapaxes(0, 1).copy()
+    decays = decay[:end].reshape(blocks.shape).swapaxes(0, 1).copy()
+    rows[-1, -1] += decays[-1, -1] * terms[end]
+    sums, reach = rows[-1].copy(), decays[-1].copy()
+    for i in reversed(range(length - 1)):
+        sums *= decays[i]
+        sums += rows[i]
+        reach *= decays[i]
+    rows[-1, :-1] += decays[-1, :-1] * scan(sums, reach)[1:]
+    _scan_row_by_row(rows, decays[:-1])
+    blocks[:] = rows.swapaxes(0, 1)

@@ -34,7 +34,7 @@ class Steps:
         self.truncated: Flags = self.pack(rollout.truncated) & ~self.terminated
         self.ended: Flags = self.terminated | self.truncated
         self.continues: Flags = ~(self.ended | self.last)
-        self.bootstrap: Floats = np.where(self.terminated, 0.0, self.next_values)
+        self.bootstrap = self.pack(rollout._bootstrap)
 
     def __len__(self) -> int:
         return len(self.t)

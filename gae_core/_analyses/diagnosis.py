@@ -18,7 +18,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import MISSING, counted, shown
 from gae_core._report import Block, Card, Cards, Chart, Content, Report, Section, Table, Text
-from gae_core._rollout import Floats, Rollout, places, with_advantages
+from gae_core._rollout import Floats, Rollout, with_advantages
 from gae_core._settings.fields import checked
 from gae_core._settings.gae import DiagnosisSettings
 
@@ -94,6 +94,9 @@ def _blocks(rollout: Rollout, advantages: Floats, meant: Meant) -> Iterator[Bloc
         _explained(steps, rows[0], gap, meant) if rows else _unexplained(steps, gap, logged)
     )
     right = bool(rows) and rows[0].code == "none"
+    limits = list(caveats(steps, logged, matches))
+    if any(limit.code in ("too_short", "too_coarse") for limit in limits):
+        verdict += " But the data is too short or too coarse to be sure."
     yield Text(verdict, "verdict")
     yield _cards(steps, logged, matches, gap)
     if not right:
@@ -102,7 +105,7 @@ def _blocks(rollout: Rollout, advantages: Floats, meant: Meant) -> Iterator[Bloc
         yield Text("The corrected code", "heading")
         yield Text(MISTAKES[rows[0].code].fix, "code")
     yield _chart(steps, logged, gap)
-    yield from caveats(steps, logged, matches)
+    yield from limits
     yield from rollout.findings
     yield from health.recording_checks(steps)
     yield _matches_table(rows)
@@ -129,7 +132,7 @@ def _codes(match: Match, meant: Meant) -> list[str]:
 def _parameters(match: Match) -> str:
     gamma, lam = match.gamma, match.lam
     if np.isnan(gamma) and np.isnan(lam):
-        return "a gamma and lambda that this data does not fix"
+        return "a gamma and lambda that this data does not fix separately"
     return " and ".join(
         f"a {name} that this data does not fix" if np.isnan(value) else f"{name} {value:.6g}"
         for name, value in zip(_NAMES, (gamma, lam), strict=True)
@@ -155,9 +158,10 @@ def _explained(steps: Steps, row: _Row, gap: Discrepancy, meant: Meant) -> tuple
             details.append(f"Besides, the code ran with {values}")
         details += _mix_up(match, meant)
     if gap.differs.any():
+        excess = np.abs(match.fit.trial.logged - gap.right)
         details.append(
-            f"It changes {int(gap.differs.sum()):,} of {counted(len(steps), 'step')} "
-            f"({places(steps.unpack(gap.differs, False))})."
+            f"It changes {int(gap.differs.sum()):,} of {counted(len(steps), 'step')}: first at "
+            f"{_place(steps, gap.differs.argmax())}, and most at {_place(steps, excess.argmax())}."
         )
     return verdict, " ".join(details)
 
@@ -182,16 +186,17 @@ def _unexplained(steps: Steps, gap: Discrepancy, logged: Floats) -> tuple[str, s
     differs = gap.differs if gap.differs.any() else excess == excess.max()
     first, last = np.flatnonzero(differs)[[0, -1]]
 
-    def step(i: int) -> str:
-        return f"t = {steps.t[i]}{of_env(steps.rollout, steps.env[i])}"
-
     return verdict, (
         f"Against correct GAE with gamma {gap.gamma:g} and lambda {gap.lam:g}, the first step that "
-        f"differs is {step(first)}: {logged[first]:.6g} where {gap.right[first]:.6g} is right. "
-        f"Errors travel backwards, so look at the last one too: {step(last)}. Check that the "
-        "advantages belong to this rollout and are in its order, and that rewards or values were "
-        "not scaled or clipped in between."
+        f"differs is {_place(steps, first)}: {logged[first]:.6g} where {gap.right[first]:.6g} is "
+        f"right. Errors travel backwards, so look at the last one too: {_place(steps, last)}. "
+        "Check that the advantages belong to this rollout and are in its order, and that rewards "
+        "or values were not scaled, clipped or coarsely rounded in between."
     )
+
+
+def _place(steps: Steps, i: np.intp) -> str:
+    return f"t = {steps.t[i]}{of_env(steps.rollout, steps.env[i])}"
 
 
 def _cards(steps: Steps, logged: Floats, matches: Sequence[Match], gap: Discrepancy) -> Cards:

@@ -6,7 +6,6 @@ import numpy as np
 
 from gae_core._advantage.diagnosis import Match, normalized_axis, standardized, untested
 from gae_core._advantage.fitting import Fit
-from gae_core._advantage.precision import Rounding
 from gae_core._advantage.steps import Steps
 from gae_core._analyses.mistake_texts import MISTAKES
 from gae_core._finding import Finding
@@ -58,10 +57,11 @@ def _weak_evidence(steps: Steps, logged: Floats, fit: Fit) -> Iterator[Finding]:
         )
         yield Finding("too_coarse", "warning", message)
     precision = fit.trial.precision
-    if {precision.rewards, precision.values} != {Rounding()}:
+    inputs = precision.rewards.error(steps.rewards) + precision.values.error(steps.values)
+    if inputs.max() > 1e-6 * logged.std():
         message = (
-            "This fits only if the rewards or values were rounded after the advantages were "
-            f"computed. Differences below about {tolerance:.2g} were put down to that."
+            "The rewards or values were taken to be rounded since the advantages were computed. "
+            f"Differences below about {tolerance:.2g} were put down to that."
         )
         yield Finding("inputs_rounded", "warning", message)
 

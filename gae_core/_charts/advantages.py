@@ -67,7 +67,7 @@ def _spaced(places: Floats, gap: float) -> Floats:
 
 def _x_axis(title: str, *, whole: bool, field: str = "x") -> alt.X:
     ticks: dict[str, Any] = {"tickMinStep": 1, "format": ",d"} if whole else {}
-    axis = alt.Axis(grid=False, labelOverlap=True, labelSeparation=6, **ticks)
+    axis = alt.Axis(grid=False, labelOverlap=True, labelSeparation=10, **ticks)
     return alt.X(
         f"{field}:Q", title=title, axis=axis, scale=alt.Scale(nice=False, zero=False, padding=8)
     )
@@ -96,7 +96,7 @@ def _traces_spec(
     x = _x_axis(titles[0], whole=whole_x)
     base = alt.Chart(alt.NamedData("lines")).encode(
         x=x,
-        y=alt.Y("y:Q", title=titles[1]),
+        y=alt.Y("y:Q", title=titles[1], scale=alt.Scale(nice=False, padding=14 if screen else 8)),
         color=alt.Color("trace:N", scale=colours, legend=legend),
     )
     if screen:
@@ -111,9 +111,7 @@ def _traces_spec(
         layers += [base.mark_circle(size=8, opacity=1)] * dots
     if marks:
         layers += _marks(look, x, marks, rules=rules)
-    spec = theme.finish(alt.layer(*layers), look, height=320)
-    spec["config"]["legend"]["layout"] = {"top": {"direction": "vertical", "margin": 4}}
-    return spec
+    return theme.finish(alt.layer(*layers), look, height=300)
 
 
 def _hover(base: alt.Chart, x_title: str, *, resting: bool) -> alt.Chart:
@@ -143,6 +141,8 @@ def _marks(look: Look, x: alt.X, names: Sequence[str], *, rules: bool) -> list[a
     legend = alt.Legend(
         title=None,
         columns=theme.legend_columns(names, look),
+        orient="bottom",
+        offset=4,
         symbolFillColor=ink,
         symbolStrokeColor=ink,
         symbolStrokeWidth=0,
@@ -191,7 +191,7 @@ def heat_map(look: Look, advantages: Floats) -> Drawing:
     padded = np.pad(advantages, ((0, -steps % wide), (0, -envs % tall)), constant_values=np.nan)
     blocks = padded.reshape(len(padded) // wide, wide, -1, tall)
     low, high = np.fmin.reduce(blocks, axis=(1, 3)), np.fmax.reduce(blocks, axis=(1, 3))
-    extreme: Floats = np.where(high >= -low, high, low)
+    extreme = np.asarray(np.where(-low > high, low, high))
     column, row = np.nonzero(~np.isnan(extreme))
     frame = pd.DataFrame(
         {
@@ -216,7 +216,9 @@ def _heat_map_spec(look: Look, reach: float, height: int) -> dict[str, Any]:
         colours = alt.Scale(domain=[-reach, 0, reach], range=shades, interpolate="lab", clamp=True)
     exact: dict[str, Any] = {"nice": False, "zero": False}
     axis = alt.Axis(grid=False, tickMinStep=1, format=",d")
-    legend = alt.Legend(title="Advantage", gradientLength=140, gradientThickness=8, tickCount=3)
+    legend = alt.Legend(
+        title="Advantage", type="gradient", gradientLength=140, gradientThickness=8, tickCount=3
+    )
     chart = (
         alt.Chart(alt.NamedData("cells"))
         .transform_calculate(t="datum.x + 0.5", env="datum.y + 0.5")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
+
 from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._finding import Finding
@@ -93,7 +95,9 @@ def parse_arrays(name: str, data: bytes) -> RolloutFile:
 def assembled(arrays: Arrays, convention: str) -> Rollout:
     """Build a rollout from the arrays. Errors call each array by its own name."""
     try:
-        fields = CONVENTIONS[convention].read(arrays)
+        # The numbers are not checked yet; Rollout names the step of any that is not finite.
+        with np.errstate(all="ignore"):
+            fields = CONVENTIONS[convention].read(arrays)
         fields["log_ratios"] = arrays.optional("log_ratios")
         if len(arrays.shape) == 1:
             fields = {key: None if a is None else a[:, 0] for key, a in fields.items()}
