@@ -15,7 +15,7 @@ from tests.browser import driver
 
 _VISITORS = 10
 # Streamlit keeps a session for two minutes, in case its visitor reconnects.
-_GRACE_SECONDS = 135
+_GRACE_SECONDS = 160
 
 
 def megabytes(pid: int) -> float:

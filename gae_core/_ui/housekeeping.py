@@ -16,7 +16,7 @@ from typing import Any
 import pyarrow
 from streamlit import runtime
 
-_SECONDS = 10
+_SECONDS = 15
 
 
 @functools.cache
@@ -31,18 +31,20 @@ def _keep_tidy(server: Any) -> None:
     # If a later Streamlit moves these names, memory returns later, and nothing else changes.
     with suppress(AttributeError, RuntimeError):
         sessions = server._session_mgr._session_storage._cache
+        loop = server._get_async_objs().eventloop
         while True:
+            loop.call_soon_threadsafe(_close_expired, sessions)
             time.sleep(_SECONDS)
-            server._get_async_objs().eventloop.call_soon_threadsafe(_tidy, server, sessions)
+            _give_back()
 
 
-def _tidy(server: Any, sessions: Any) -> None:
-    """Drop expired sessions, and hand what they held back to the system."""
-    if not sessions.expire():
-        return
-    # A session's downloads hold its report, and are let go only once the session is collected.
-    gc.collect()
-    server.media_file_mgr.remove_orphaned_files()
+def _close_expired(sessions: Any) -> None:
+    for _, expired in sessions.expire():
+        expired.session.shutdown()
+        expired.session.session_state.clear()
+
+
+def _give_back() -> None:
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
     with suppress(AttributeError, OSError, TypeError):  # Only glibc has it, or needs it.
