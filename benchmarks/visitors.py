@@ -52,7 +52,7 @@ def visit_together(browser: Browser, url: str, logs: Path, count: int) -> int:
 
 
 def main() -> None:
-    """Print the errors, the peak, and what is left. Each visitor uploads 20 runs × 10,000 points."""
+    """Print errors, peak and what is left. Each visitor uploads 20 runs × 10,000 points."""
     samples: list[float] = []
     over = threading.Event()
     with (
