@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from loky import cpu_count
 
 from benchmarks.measure import fastest, report
 from gae_core._readers.runs import read_runs
-from gae_core._readers.workers import core_count
 
 FEW, MANY, ROWS = 200, 2000, 1000
 
@@ -54,7 +54,7 @@ def main() -> None:
         assert len(read_runs(many)) == MANY
         all_cores = time.perf_counter() - start
         report(
-            f"{MANY:,} files on {core_count()} cores: times as fast as on one", one_core / all_cores
+            f"{MANY:,} files on {cpu_count()} cores: times as fast as on one", one_core / all_cores
         )
         report(f"{what} peak memory", peak_memory(many) / peak_memory(few), at_most=12)
 

@@ -17,7 +17,7 @@ def cluster_executor(address: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
-            'Reading on a cluster needs Dask. Install it with: pip install "gae-lab[cluster]"',
+            'Reading on a cluster needs Dask. Install it with: pip install "dask[distributed]"',
             "cluster",
         ) from None
     advice = "Give the address that dask scheduler prints, such as tcp://HOST:8786."
@@ -46,7 +46,7 @@ def cluster_executor(address: str) -> Iterator[Executor]:
 
 
 async def _greet(address: str) -> None:
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     connection = await asyncio.wait_for(connect(address, _PATIENCE_SECONDS), _PATIENCE_SECONDS)
     await connection.close()

@@ -9,7 +9,8 @@ from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
 from gae_core._readers.log import Log, Series, check_run_count, logged
 
-_LABEL = re.compile(r"^[ \t]*([^\s:\[(#][^:\n]{0,199}):|^([^\W\d][^\t\n]{0,199})\t", re.MULTILINE)
+# A bracket opens a label, as in "[v2] PPO:", only if a letter follows it.
+_LABEL = re.compile(r"[ \t]*((?:[^\s:\[(#]|[\[(][^\W\d])[^:]{0,199}):|([^\W\d][^\t]{0,199})\t")
 _SEED = re.compile(r"[\W_]*(?<![a-z])(seed|run|trial)[\W_]*\d+$", re.IGNORECASE)
 
 

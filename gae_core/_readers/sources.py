@@ -5,7 +5,7 @@ import itertools
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from gae_core._readers.files import is_hidden, may_be_log, parse_file
 from gae_core._readers.log import Parsed, within_limits
 from gae_core._readers.logs import Progress
 from gae_core._readers.metrics import trimmed
-from gae_core._readers.workers import WorkerPool, core_count
 
 # Work is counted in bytes, and opening and judging a file costs as much as parsing this many.
 _FILE_COST = 100_000
@@ -93,9 +92,15 @@ def parse_files(
     """Return what each file holds. With no executor, much work is spread over the cores."""
     batches = list(_batches(jobs))
     cost = sum(file.size + _FILE_COST for file, _ in jobs if may_be_log(file.path))
-    if executor is None and cost > _WORTH_WORKERS and min(core_count(), len(batches)) > 1:
-        with WorkerPool(min(core_count(), len(batches), 2 + cost // _WORTH_WORKERS * 2)) as pool:
-            return parse_files(jobs, pool, progress)
+    if executor is None and cost > _WORTH_WORKERS:
+        # The standard pools either fork, which is unsafe among a server's threads, or run the
+        # user's script again in each worker. loky's does neither.
+        import loky
+
+        workers = min(loky.cpu_count(), len(batches), 2 + cost // _WORTH_WORKERS * 2)
+        if workers > 1:
+            with loky.ProcessPoolExecutor(workers, env={"OPENBLAS_NUM_THREADS": "1"}) as pool:
+                return parse_files(jobs, pool, progress)
     results: dict[int, list[list[Parsed]]] = {}
 
     def arriving() -> Iterator[Parsed]:
@@ -121,14 +126,17 @@ def _completed(
     try:
         for future in as_completed(futures):
             yield futures[future], future.result()
+    except BrokenExecutor:
+        raise InputError(
+            "A process that was reading the logs stopped, perhaps for lack of memory. "
+            "Read fewer files at a time."
+        ) from None
     finally:
         for future in futures:
             future.cancel()
 
 
-def _batches(
-    jobs: Sequence[Job],
-) -> Iterator[list[Job]]:
+def _batches(jobs: Sequence[Job]) -> Iterator[list[Job]]:
     batch, cost = [], 0
     for job in jobs:
         batch.append(job)

@@ -2,6 +2,10 @@
 
 import functools
 import re
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # The reward that each tool logs, best first, and what it already averages over.
 _KNOWN_REWARDS = {
@@ -81,7 +85,13 @@ HYPERPARAMETERS = _set(
 )
 
 
-@functools.lru_cache(maxsize=100_000)
+def _cached(judge: Callable[[str], T]) -> Callable[[str], T]:
+    """Remember the verdicts on names. Long ones are not kept, so no file can fill the memory."""
+    recent = functools.lru_cache(maxsize=50_000)(judge)
+    return functools.wraps(judge)(lambda name: (recent if len(name) < 200 else judge)(name))
+
+
+@_cached
 def key(name: str) -> str:
     """Reduce a name to what stays the same between formats.
 
@@ -101,7 +111,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
-@functools.lru_cache(maxsize=100_000)
+@_cached
 def reward_rank(name: str) -> tuple[int, ...] | None:
     """Order names by how surely they are an episode's reward. None is for any other name.
 
@@ -157,7 +167,7 @@ def averaged(name: str) -> str:
     return "several episodes" if is_mean and reward_rank(name) else ""
 
 
-@functools.lru_cache(maxsize=100_000)
+@_cached
 def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
     """Return a column's place among the possible x axes and its unit, or None if it is none.
 

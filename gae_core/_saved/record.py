@@ -120,6 +120,7 @@ def require_known(version: int, what: str) -> None:
 @contextmanager
 def damage_reported(message: str, *also: type[Exception]) -> Iterator[None]:
     """Turn whatever a malformed record raises into an InputError."""
+    faults: tuple[type[Exception], ...]
     faults = (ValueError, TypeError, LookupError, AttributeError, OverflowError, *also)
     try:
         yield

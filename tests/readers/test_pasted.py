@@ -144,3 +144,14 @@ def test_columns_without_a_header_get_a_warning():
 def test_bad_runs(text, words):
     with pytest.raises(InputError, match=words):
         read_pasted(text)
+
+
+def test_a_label_may_start_with_a_bracket():
+    runs = read_pasted(
+        "[v2] PPO: 1, 2\n(old) PPO: [3, 4]\n[tensor(5., device='cuda:0'), tensor(6.)]"
+    )
+    assert [(run.group, run.y.tolist()) for run in runs] == [
+        ("[v2] PPO", [1, 2]),
+        ("(old) PPO", [3, 4]),
+        ("", [5, 6]),
+    ]

@@ -84,8 +84,9 @@ def test_workers_return_only_the_metric_that_most_runs_share(tmp_path):
 def test_a_script_without_a_main_guard_reads_on_all_cores(tmp_path):
     write(tmp_path, {f"logs/seed{i}.csv": curve(i) for i in range(90)})
     script = (
+        "import loky\n"
         "from gae_core._readers import runs, sources\n"
-        "sources._WORTH_WORKERS, sources.core_count = 1, lambda: 2\n"
+        "sources._WORTH_WORKERS, loky.cpu_count = 1, lambda: 2\n"
         "sources._read = None  # Only a worker can open a file now.\n"
         "print('started')\n"
         "print(sum(run.y[0] for run in runs.read_runs('logs')))\n"

@@ -1,53 +1,7 @@
 import pytest
-from streamlit.testing.v1 import AppTest
-
-from tests.conftest import ROOT
 
 
 @pytest.fixture(autouse=True)
 def host(tmp_path, monkeypatch):
     monkeypatch.setenv("GAE_LAB_STORE", str(tmp_path / "store"))
     monkeypatch.delenv("GAE_LAB_FOLDER", raising=False)
-
-
-class Visitor:
-    """An AppTest that finds widgets by label, and fails on any uncaught exception."""
-
-    def __init__(self, page, link=None):
-        self.app = AppTest.from_file(str(ROOT / "dashboard.py"), default_timeout=60)
-        self.app.switch_page(f"pages/{page}.py")
-        if link:
-            self.app.query_params["s"] = link
-        self.run()
-
-    def run(self):
-        self.app.run()
-        assert not self.app.exception
-        return self
-
-    def widget(self, label):
-        return next(e for e in self.app if getattr(e, "label", None) == label)
-
-    def set(self, label, value):
-        self.widget(label).set_value(value)
-        return self.run()
-
-    def click(self, label):
-        self.widget(label).click()
-        return self.run()
-
-    def open_tab(self, page, name):
-        self.app.session_state[f"{page}.tab"] = name
-        return self.run()
-
-    def upload(self, name, data):
-        self.app.file_uploader[0].upload(name, data)
-        return self.run()
-
-    def card(self, label):
-        return next(card.value for card in self.app.metric if card.label.startswith(label))
-
-    @property
-    def text(self):
-        kinds = self.app.markdown, self.app.info, self.app.warning, self.app.error
-        return "\n".join(element.value for kind in kinds for element in kind)

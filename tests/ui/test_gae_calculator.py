@@ -3,7 +3,7 @@ import pytest
 from gae_core import GaeSettings, analyze_rollout
 from gae_core._render.export import render
 from tests.samples import random_rollout
-from tests.ui.conftest import Visitor
+from tests.ui.visitor import Visitor
 
 FIRST = "First-step advantage"
 

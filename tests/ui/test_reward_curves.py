@@ -5,7 +5,7 @@ from gae_core._readers.logs import Logs
 from gae_core._render.export import render
 from gae_core._saved.link import Link, encode
 from tests.samples import learning_runs, write_logs
-from tests.ui.conftest import Visitor
+from tests.ui.visitor import Visitor
 
 BOX = "One run per line"
 

@@ -1,0 +1,45 @@
+"""What a server keeps between visitors has a bound."""
+
+import gc
+import importlib
+import pkgutil
+import tracemalloc
+
+import gae_core
+from gae_core import analyze_curves
+from gae_core._readers.logs import Logs
+from gae_core._report import Chart, Look
+from gae_core._settings.reading import ReadSettings
+
+
+def test_only_what_no_visitor_can_vary_is_cached_without_bound():
+    unbounded = set()
+    for module in pkgutil.walk_packages(gae_core.__path__, "gae_core."):
+        for name, value in vars(importlib.import_module(module.name)).items():
+            if hasattr(value, "cache_info") and value.cache_info().maxsize is None:
+                unbounded.add(f"{value.__module__}.{name}")
+    assert unbounded == {
+        "gae_core._advantage.mdp.build",
+        "gae_core._examples.runs.example_runs",
+        "gae_core._readers.checksums._contributions",
+        "gae_core._render.html._template",
+        "gae_core._ui.housekeeping.start",
+    }
+
+
+def test_nothing_of_an_upload_s_size_outlives_it():
+    def visit(number):
+        rows = "".join(f"{step},{step % 7},0\n" for step in range(12_000))
+        text = f"step,reward,loss {number} {'x' * 100_000}\n{rows}"
+        runs = Logs.from_uploads([("log.csv", text.encode())]).runs(ReadSettings())
+        blocks = analyze_curves(runs)._content.blocks()
+        assert [block.draw(Look()) for block in blocks if isinstance(block, Chart)]
+
+    visit(0)
+    tracemalloc.start()
+    for number in range(1, 6):
+        visit(number)
+    gc.collect()
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < 200_000
