@@ -1,5 +1,6 @@
 """The ``gae-lab`` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import io
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -126,6 +127,8 @@ def curves(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code: 2, with one message, for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has no λ.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0
     except (InputError, CycloptsError, OSError) as error:

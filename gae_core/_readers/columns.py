@@ -43,6 +43,15 @@ def label(cell: object) -> str:
     return str(cell)
 
 
+def label_key(text: str) -> str:
+    """Reduce a label to what stays the same however it is typed.
+
+    >>> label_key("ＰＰＯ.") == label_key("ppo")
+    True
+    """
+    return normalize("NFKC", text).casefold().rstrip(".")
+
+
 def as_labels(column: NDArray[Any]) -> NDArray[Any]:
     """Give one spelling to labels that differ only in case, and fill down merged cells."""
     import pandas as pd
@@ -53,7 +62,7 @@ def as_labels(column: NDArray[Any]) -> NDArray[Any]:
     elif column.dtype == np.float64:
         return column
     spellings: dict[str, Any] = {}
-    first = [spellings.setdefault(normalize("NFKC", label(c)).casefold(), c) for c in cells]
+    first = [spellings.setdefault(label_key(label(cell)), cell) for cell in cells]
     return np.array([*first, math.nan], column.dtype)[codes]
 
 

@@ -42,7 +42,7 @@ def load_json(data: bytes, path: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
-            "It may be cut off; save it again."
+            "Mend that place, or save it again if it is cut off."
         ) from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a log.") from None

@@ -1,12 +1,14 @@
 """Text with a run on each line, or one run in a column."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
+from gae_core._readers.columns import label_key
 from gae_core._readers.log import Log, Series, check_run_count, logged
 
 # A bracket opens a label, as in "[v2] PPO:", only if a letter follows it.
@@ -43,9 +45,10 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
             columns.setdefault(head, []).extend(values)
         runs = list(columns.items())
     check_run_count(len(runs), source)
-    logs, counts = [], dict.fromkeys(["", *(_SEED.sub("", n) for n in labels.values())], 0)
+    logs, counts, spellings = [], Counter[str](), dict[str, str]()
     for head, values in runs:
         group = _SEED.sub("", labels.get(head, ""))
+        group = spellings.setdefault(label_key(group), group)
         counts[group] += 1
         seed = str(counts[group]) if len(runs) > 1 else ""
         series = Series(logged(np.array(values)), {})

@@ -40,9 +40,8 @@ def _scores(data: bytes, name: str) -> tuple[tuple[str, float, float], ...]:
     scores: dict[str, tuple[float, float]] = {}
     for line, task, low, high in frame[_columns(list(frame.columns), name)].itertuples():
         place = f"{name}, line {line}"
-        if not label(task) or not all(
-            isinstance(v, float) and math.isfinite(v) for v in (low, high)
-        ):
+        numbers = all(isinstance(v, float) and math.isfinite(v) for v in (low, high))
+        if not label(task) or not numbers:
             raise InputError(f"{place}: expected a task and two numbers, such as Pong,-20.7,14.6")
         if low == high:
             raise InputError(f"{place}: both scores are {low:g}. Low and high must differ.")

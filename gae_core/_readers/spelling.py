@@ -11,9 +11,10 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?"
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A)
 _GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A)
 _GROUPED_BY_SPACES = re.compile(r"[-+]?\d{1,3}([ \u00a0\u202f'’_]\d{3})+([.,]\d+)?")
+_IN_BRACKETS = re.compile(r"^\((\d[\d.,]*)(?<=\d)\)$")  # a spreadsheet's negative number
 _WORDS = {"true": 1.0, "false": 0.0, "np.true_": 1.0, "np.false_": 0.0}
 
-MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
+_TO_ASCII = str.maketrans("−–—‐‑－＋．０１２３４５６７８９", "------+.0123456789")
 BLANKS = frozenset({"", "-", "--", "na", "n/a", "#n/a", "<na>", "none", "null"})
 
 
@@ -25,7 +26,7 @@ def number(word: str, decimal_comma: bool = False) -> float | None:
     """
     if not decimal_comma and _PLAIN.fullmatch(word):
         return float(word)
-    word = word.strip().translate(MINUS_SIGNS)
+    word = _IN_BRACKETS.sub(r"-\1", word.strip().translate(_TO_ASCII))
     if _GROUPED_BY_SPACES.fullmatch(word):
         word = re.sub(r"[^-+.,\d]", "", word)
     if decimal_comma and (_DECIMAL_COMMA.fullmatch(word) or _GROUPED_BY_DOTS.fullmatch(word)):
@@ -42,7 +43,7 @@ def is_number(word: str) -> bool:
 
 def is_blank(word: str) -> bool:
     """Say whether a word stands for no value."""
-    return word.strip().translate(MINUS_SIGNS).lower() in BLANKS
+    return word.strip().translate(_TO_ASCII).lower() in BLANKS
 
 
 def comma_meaning(

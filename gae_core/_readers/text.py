@@ -24,6 +24,8 @@ _FEW_LINES = 10
 
 def parse_text(data: bytes, path: str) -> Parsed:
     """Read a table or lines of numbers."""
+    if re.fullmatch(rb'#\{[^\n]*"t_start"[^\n]*\s*(r,l,t[^\n]*\s*)?', data[:2000]):
+        raise InputError(f"{path} is a monitor file in which no episode has ended yet.")
     if _holds_lines(data):
         logs, findings = line_logs(as_text(data), path)
         return Parsed(path, "text", tuple(logs), tuple(findings))

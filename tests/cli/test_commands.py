@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -84,6 +85,12 @@ def test_the_terminal_shows_names_as_text(run, tmp_path):
     (tmp_path / "runs.txt").write_text("A[bold]: 1, 2, 3\nB\x1b[2J: 2, 3, 5\n")
     text = run("curves", tmp_path / "runs.txt")
     assert "A[bold]" in text and "\x1b" not in text
+
+
+def test_output_survives_an_encoding_without_greek(buffer):
+    command = [sys.executable, "-m", "gae_core", "diagnose", buffer]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"correct GAE with gamma 0.9 and lambda 0.8" in printed
 
 
 def test_bad_input_exits_with_two_and_one_message(run, logs, buffer, tmp_path):

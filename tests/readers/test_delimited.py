@@ -20,6 +20,7 @@ TABLE = {"step": [1000, 2000, 3000], "reward": [1.5, -2, 1234.5]}
         'step,reward\n1000,"1,5"\n2000,−2\n3000,"1234,5"\n',
         'step,reward\n"1,000",1.5\n"2,000",-2\n"3,000","1,234.5"\n',
         "step\treward\n1 000\t1,5\n2 000\t-2\n3 000\t1 234,5\n",
+        "step,reward\n１０００,１．５\n2000,(2.00)\n3000,1234.5\n",
         "step | reward\n1000 | 1.5\n2000 | -2\n3000 | 1234.5\n",
         "# step reward\n 1000   1.5\n 2000  -2\n 3000 1234.5\n",
         "Run 3, second try\nseeds,5\n\nstep,reward\n1000,1.5\n2000,-2\n3000,1234.5\n",

@@ -305,3 +305,9 @@ def test_a_wrong_choice_lists_those_on_offer(field, offer):
 def test_a_file_without_a_run_says_what_it_held(data, words):
     with pytest.raises(InputError, match=words):
         upload({"log": data})
+
+
+@pytest.mark.parametrize("header", ["", "r,l,t\r\n"])
+def test_a_monitor_file_before_the_first_episode_says_so(header):
+    with pytest.raises(InputError, match="no episode has ended yet"):
+        read({"0.monitor.csv": '#{"t_start": 1.5, "env_id": "Ant-v5"}\n' + header})

@@ -155,3 +155,11 @@ def test_a_label_may_start_with_a_bracket():
         ("(old) PPO", [3, 4]),
         ("", [5, 6]),
     ]
+
+
+@pytest.mark.parametrize(
+    "text", ["PPO: 1, 2\nppo.: 3, 4", "algo,seed,reward\nPPO,0,1\nppo.,0,2\nPPO,1,3\nPpo,1,4"]
+)
+def test_a_label_typed_in_another_way_is_the_same_group(text):
+    runs = read_pasted(text)
+    assert [(run.group, run.y.tolist()) for run in runs] == [("PPO", [1, 2]), ("PPO", [3, 4])]
