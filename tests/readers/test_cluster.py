@@ -83,7 +83,7 @@ def test_a_silent_address_is_refused(monkeypatch):
             pass
 
 
-def test_without_dask_the_extra_is_named(monkeypatch):
+def test_without_dask_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"gae-lab\[cluster\]"), cluster.cluster_executor("x"):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"), cluster.cluster_executor("x"):
         pass
