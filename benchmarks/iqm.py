@@ -4,7 +4,7 @@ import numpy as np
 from rliable import library, metrics
 
 from benchmarks.measure import fastest, report
-from gae_core._analyses.curves import analyze_curves
+from gae_core._analyses.curves.report import analyze_curves
 from gae_core._curves.aggregates import iqm
 from gae_core._curves.series import Floats
 from gae_core._run import Run

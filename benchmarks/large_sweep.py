@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import fastest, report
-from gae_core._analyses.curves import analyze_curves
+from gae_core._analyses.curves.report import analyze_curves
 from gae_core._run import Run
 
 RUNS, POINTS = 100, 100_000

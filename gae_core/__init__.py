@@ -3,11 +3,11 @@
 The names in ``__all__`` are the public interface, and keep working in every later release.
 """
 
-from gae_core._analyses.curves import analyze_curves
+from gae_core._analyses.curves.report import analyze_curves
 from gae_core._analyses.diagnosis import diagnose
 from gae_core._analyses.rollout import advantages, analyze_rollout
 from gae_core._errors import InputError
-from gae_core._readers.rollouts import read_rollout
+from gae_core._readers.rollouts.reading import read_rollout
 from gae_core._readers.runs import read_runs
 from gae_core._render.export import export
 from gae_core._report import Report

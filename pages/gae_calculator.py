@@ -8,7 +8,7 @@ import streamlit as st
 from gae_core import GaeSettings, Report, Rollout, analyze_rollout, diagnose
 from gae_core._analyses.lambda_choice import choose_lambda
 from gae_core._examples.rollouts import buggy_rollout, probe_csv
-from gae_core._readers.rollout_typed import with_typed_advantages
+from gae_core._readers.rollouts.typed import with_typed_advantages
 from gae_core._saved.link import Link
 from gae_core._settings.gae import PRESETS, DiagnosisSettings, LambdaSettings
 from gae_core._ui import downloads, links, messages, results, rollout_inputs, shell, state
@@ -39,8 +39,10 @@ def pick_environment(rollout: Rollout) -> None:
 
 
 def advantages_tab(rollout: Rollout) -> Report:
+    if rollout.logged_advantages is not None:
+        st.caption("These are the correct advantages. **Find my bug** checks those in your file.")
     top = st.container()
-    st.subheader("The arithmetic, step by step", anchor=False)
+    st.header("The arithmetic, step by step", anchor=False)
     with st.container(width=200):
         gae.row("step")
     report = estimate(rollout)
@@ -94,7 +96,7 @@ def diagnosis(rollout: Rollout, settings: DiagnosisSettings) -> Report:
 
 
 def offer_probe() -> None:
-    st.subheader("Test every known mistake", anchor=False)
+    st.header("Test every known mistake", anchor=False)
     st.markdown(
         "Your own data may not reveal every mistake. On the probe rollout each gives a different "
         "answer. Run your code on it, add the result as a column named `advantages`, and upload it."
@@ -113,7 +115,7 @@ def lambda_tab() -> Report:
             lab.slider(name)
     report = state.remembered("gae.lambda", choose_lambda, lab.settings())
     results.show(report)
-    st.subheader("Presets", anchor=False)
+    st.header("Presets", anchor=False)
     st.caption("Each sets gamma and lambda in the sidebar.")
     with st.container(horizontal=True):
         for label, (gamma, lam) in PRESETS.items():
@@ -133,6 +135,7 @@ def show(tab: str) -> Report | None:
         return advantages_tab(rollout) if tab == "Advantages" else estimators_tab(rollout)
     else:
         st.info("Upload a rollout in the sidebar, or choose Type or paste.")
+        rollout_inputs.draw_snippets()
     return None
 
 
@@ -154,7 +157,7 @@ actions = shell.open_page("GAE calculator", "Are my advantages right?")
 links.open_link("gae", rollout_inputs.restore)
 
 with st.sidebar:
-    st.subheader("Trajectory", anchor=False)
+    st.header("Trajectory", anchor=False)
     rollout_inputs.draw()
     draw_settings()
 
@@ -164,4 +167,5 @@ with body:
         if report := show(tab):
             offer(report)
     if tab == "Find my bug":
+        rollout_inputs.draw_snippets()
         offer_probe()

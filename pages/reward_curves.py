@@ -44,6 +44,9 @@ def draw_settings() -> None:
         form.row("tolerance")
         form.row("tolerance_unit")
         form.row("decimals")
+    with st.expander("Axis titles"):
+        form.row("x_label")
+        form.row("y_label")
 
 
 def pick_task(report: Report, tab: str) -> str | None:
@@ -112,10 +115,10 @@ actions = shell.open_page("Reward curves", "Did my agent learn?")
 links.open_link("curves", run_inputs.restore)
 
 with st.sidebar:
-    st.subheader("Runs", anchor=False)
+    st.header("Runs", anchor=False)
     logs = run_inputs.draw()
     tally = st.empty()
-    st.subheader("Settings", anchor=False)
+    st.header("Settings", anchor=False)
     draw_settings()
 
 tab, body = shell.tabs("curves", ["Curves", "Compare", "Across tasks", "Runs", "Guide"])

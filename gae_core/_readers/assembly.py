@@ -11,10 +11,10 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import counted, listed
 from gae_core._readers import axes, metrics, vocabulary
-from gae_core._readers.labelling import label_trainings, stated
+from gae_core._readers.labels.labelling import label_trainings, stated
+from gae_core._readers.labels.naming import Labels, run_names
 from gae_core._readers.log import check_run_count
 from gae_core._readers.metrics import Logged
-from gae_core._readers.naming import Labels, run_names
 from gae_core._readers.remarks import Remarks, merged
 from gae_core._readers.trainings import Training, is_numbered_monitor
 from gae_core._run import Run

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gae_core._errors import InputError
-from gae_core._readers.files import is_hidden
+from gae_core._readers.formats.files import is_hidden
 from gae_core._readers.log import Parsed
 from gae_core._readers.logs import Logs, Progress
 from gae_core._readers.sources import File, find_files, parse_files, printable

@@ -15,9 +15,10 @@ from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
-from gae_core._readers import assembly, axes, hyperparameters, metrics, remarks
+from gae_core._readers import assembly, axes, metrics, remarks
 from gae_core._readers.archives import check_file_count
-from gae_core._readers.files import is_hidden, parse_file
+from gae_core._readers.formats.files import is_hidden, parse_file
+from gae_core._readers.labels import hyperparameters
 from gae_core._readers.log import Parsed, within_limits
 from gae_core._readers.trainings import Training, find_trainings, folder_of, is_numbered_monitor
 from gae_core._run import Run, Runs

@@ -10,8 +10,8 @@ import numpy as np
 from gae_core._errors import InputError
 from gae_core._numbers import listed
 from gae_core._readers import vocabulary
+from gae_core._readers.labels.name_parts import take_task
 from gae_core._readers.log import Axis, Log, Parsed, Series
-from gae_core._readers.name_parts import take_task
 from gae_core._readers.trainings import Source, Training, ancestors, is_numbered_monitor
 from gae_core._readers.vocabulary import key, reward_rank
 

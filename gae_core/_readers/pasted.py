@@ -6,11 +6,11 @@ import re
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
-from gae_core._readers.documents import json_logs
-from gae_core._readers.lines import line_logs
+from gae_core._readers.formats.documents import json_logs
+from gae_core._readers.formats.lines import line_logs
+from gae_core._readers.formats.text import parse_table
 from gae_core._readers.log import Parsed
 from gae_core._readers.logs import Logs
-from gae_core._readers.text import parse_table
 from gae_core._run import Runs
 from gae_core._settings.reading import ReadSettings
 

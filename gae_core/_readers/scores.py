@@ -4,9 +4,10 @@ import math
 
 from gae_core._errors import InputError
 from gae_core._numbers import listed
-from gae_core._readers import archives, sheets, vocabulary
-from gae_core._readers.columns import label
+from gae_core._readers import archives, vocabulary
 from gae_core._readers.delimited import read_delimited
+from gae_core._readers.formats import sheets
+from gae_core._readers.formats.columns import label
 
 _TITLES = {
     "task": {"task", "game", "env", "environment", "name", "games", "tasks"},

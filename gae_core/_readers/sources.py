@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._readers.archives import check_file_count
-from gae_core._readers.files import is_hidden, may_be_log, parse_file
+from gae_core._readers.formats.files import is_hidden, may_be_log, parse_file
 from gae_core._readers.log import Parsed, within_limits
 from gae_core._readers.logs import Progress
 from gae_core._readers.metrics import trimmed

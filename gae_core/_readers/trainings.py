@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gae_core._readers.formats.mlflow import run_folder
 from gae_core._readers.log import Log, Parsed, check_run_count
-from gae_core._readers.mlflow import run_folder
 
 _SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|np[yz]|parquet|pq|xls[xm]|log|dat|out)$", re.I)
 # Files that tools write under a fixed name, so that their folder is the run.

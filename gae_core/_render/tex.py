@@ -35,6 +35,7 @@ def _float(caption: str, table: Cells, rows: Sequence[Sequence[str]]) -> Iterato
 
     yield from (r"\begin{table*}[tp]", r"  \centering", r"  \small")
     yield rf"  \caption{{{latex(caption)}}}"
+    yield r"  \smallskip"
     yield rf"  \begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}"
     yield from (r"    \toprule", row(table.header), r"    \midrule")
     yield from map(row, rows)

@@ -92,6 +92,12 @@ class CurveSettings:
     reference_scores: Annotated[ReferenceScores, Field(title="Reference scores")] = ()
     """Rows of task, low and high that normalize scores across tasks to 0 and 1."""
 
+    x_label: Annotated[str | None, Field(max_length=200, title="X axis title")] = None
+    """The title of the curves' x axis. By default what x counts."""
+
+    y_label: Annotated[str | None, Field(max_length=200, title="Y axis title")] = None
+    """The title of their y axis, and the table's word for it. By default the metric's name."""
+
     def __post_init__(self) -> None:
         for first, second in ("clip_low", "clip_high"), ("start", "end"):
             low, high = getattr(self, first), getattr(self, second)

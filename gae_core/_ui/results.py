@@ -35,7 +35,7 @@ def show(
         ):
             continue
         if section.facet and facet is None:
-            st.subheader(markdown(section.facet), anchor=False)
+            st.header(markdown(section.facet), anchor=False)
         groups = itertools.groupby(enumerate(section.blocks), lambda b: isinstance(b[1], Finding))
         for _, group in groups:
             blocks = dict(group)
@@ -49,7 +49,7 @@ def _block(block: Block, key: str, decimals: int, brush: OnBrush | None) -> None
         case Text(text, "verdict"):
             st.container(key=f"verdict_{key}").markdown(markdown(text))
         case Text(text, "heading"):
-            st.subheader(markdown(text), anchor=False)
+            st.header(markdown(text), anchor=False)
         case Text(text, "note"):
             st.caption(markdown(text))
         case Text(text, "code"):

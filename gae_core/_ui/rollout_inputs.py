@@ -4,8 +4,8 @@ import streamlit as st
 
 from gae_core._errors import InputError
 from gae_core._examples.rollouts import EXAMPLE
-from gae_core._readers.rollout_typed import read_typed
-from gae_core._readers.rollouts import CONVENTIONS, RolloutFile, parse_arrays
+from gae_core._readers.rollouts.reading import CONVENTIONS, RolloutFile, parse_arrays
+from gae_core._readers.rollouts.typed import read_typed
 from gae_core._rollout import Rollout
 from gae_core._run import Runs
 from gae_core._saved import parquet
@@ -101,9 +101,18 @@ def _draw_file() -> None:
                 arrays = state.kept_among("gae.array", list(file.advantage_names))
                 st.selectbox("Your advantages are in", **arrays)
     messages.reserve("file")
-    with st.expander("Save a buffer from your library"):
-        library = st.selectbox("Library", CONVENTIONS.values(), format_func=lambda c: c.title)
-        st.code(library.snippet, language="python")
+
+
+def draw_snippets() -> None:
+    """Draw the lines that save a buffer from each library."""
+    st.header("Save a buffer from your library", anchor=False)
+    name = st.selectbox(
+        "Library",
+        **state.kept_among("gae.library", list(CONVENTIONS)),
+        format_func=lambda name: CONVENTIONS[name].title,
+        width=300,
+    )
+    st.code(CONVENTIONS[name].snippet, language="python")
 
 
 def _take(files: uploads.Files) -> None:

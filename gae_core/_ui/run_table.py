@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from gae_core._numbers import counted
-from gae_core._readers.relabelling import relabelled
+from gae_core._readers.labels.relabelling import relabelled
 from gae_core._run import Runs
 from gae_core._saved.link import Relabelling
 from gae_core._ui import state
@@ -61,7 +61,7 @@ def draw(runs: Runs) -> None:
         frame,
         key=key,
         hide_index=True,
-        height=min(38 + 35 * len(frame), 560),
+        height="content" if len(frame) < 16 else 560,
         column_order=["include", "run", "group", "task", "metric", "points"],
         disabled=["run", "metric", "points"],
         on_change=functools.partial(_record, key, frame),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gae_core._analyses.curves import analyze_curves
+from gae_core._analyses.curves.report import analyze_curves
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._report import Cards, Chart, Look, Text
@@ -147,7 +147,7 @@ def test_the_paper_table_and_caption():
 
 def test_tables_need_no_drawing_library():
     code = (
-        "import sys; from gae_core._analyses.curves import Run, analyze_curves;"
+        "import sys; from gae_core._analyses.curves.report import Run, analyze_curves;"
         "runs = [Run('', None, [1, i], group=i % 2, task=i % 3) for i in range(12)];"
         "analyze_curves(runs).tables;"
         "print({'altair', 'scipy.stats', 'streamlit'} & set(sys.modules))"

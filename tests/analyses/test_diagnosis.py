@@ -3,7 +3,7 @@ import pytest
 
 from gae_core import InputError, Rollout, advantages, diagnose, read_rollout
 from gae_core._examples.rollouts import EXAMPLE, buggy_rollout
-from gae_core._readers.rollout_typed import read_typed
+from gae_core._readers.rollouts.typed import read_typed
 from gae_core._settings.gae import DiagnosisSettings
 from tests.advantage import planted
 

@@ -76,10 +76,32 @@ def test_names_stay_text_and_nothing_is_fetched_elsewhere(browser, url):
     fill(page, "One run per line", "\n".join(runs))
     lines(page).first.wait_for()
     assert set(AWKWARD_NAMES) <= set(page.locator(".role-legend-label").all_text_contents())
+    page.get_by_test_id("stDataFrame").first.hover()
+    expect(page.get_by_role("button", name="Search").first).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
     click(page, "Compare", "tab")
     assert all(name in main_text(page) for name in AWKWARD_NAMES)
     assert page.locator("b#x, img[alt=x]").count() == 0
     assert all(re.match(f"{url}/(static|_stcore)/|blob:|data:", address) for address in requests)
+
+
+def test_the_run_table_regroups_and_leaves_out(browser, url):
+    page = visit(browser, f"{url}/reward_curves")
+    click(page, "Paste", "radio")
+    fill(page, "One run per line", "A: 1, 1\nA: 3, 3\nB: 8, 8")
+    click(page, "Runs", "tab")
+    table = page.get_by_test_id("stDataFrame")
+    width = table.bounding_box()["width"]
+    table.dblclick(position={"x": 0.42 * width, "y": 50}, delay=100)
+    page.locator(".gdg-input").fill("B")
+    page.locator(".gdg-input").press("Enter", delay=200)
+    expect(page.get_by_role("button", name="Undo all edits")).to_be_enabled()
+    settle(page)
+    table.click(position={"x": 0.09 * width, "y": 84}, delay=100)
+    expect(page.get_by_text("2 runs in 1 group")).to_be_visible()
+    settle(page)
+    curve = pd.read_csv(io.BytesIO(download(page, "CSV")))
+    assert (set(curve.group), set(curve.raw)) == ({"B"}, {4.5})
 
 
 def test_a_served_folder_follows_training(browser, tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gae_core._analyses.curves import analyze_curves
+from gae_core._analyses.curves.report import analyze_curves
 from gae_core._curves.series import Series
 from gae_core._run import Run
 from gae_core._settings.curves import CurveSettings

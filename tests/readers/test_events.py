@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gae_core._readers.checksums import masked_crc
-from gae_core._readers.events import parse_events
+from gae_core._readers.formats.checksums import masked_crc
+from gae_core._readers.formats.events import parse_events
 from tests.readers import files
 from tests.readers.files import event, events, field, points, read, said, simple, tensor
 

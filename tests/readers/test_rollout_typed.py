@@ -2,7 +2,7 @@ import pytest
 
 from gae_core import InputError, advantages
 from gae_core._examples.rollouts import EXAMPLE
-from gae_core._readers.rollout_typed import read_typed, with_typed_advantages
+from gae_core._readers.rollouts.typed import read_typed, with_typed_advantages
 
 
 def typed(**boxes):

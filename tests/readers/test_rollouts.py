@@ -19,7 +19,7 @@ from gae_core import (
     export,
     read_rollout,
 )
-from gae_core._readers.rollouts import CONVENTIONS, parse_arrays
+from gae_core._readers.rollouts.reading import CONVENTIONS, parse_arrays
 from gae_core._saved import parquet
 from tests.advantage import planted
 

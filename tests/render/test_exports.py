@@ -94,6 +94,16 @@ def test_the_svg_keeps_names_as_text(report):
     assert_provenance(root.find("{*}desc").text)
 
 
+@pytest.mark.parametrize("chart", [None, "curves-0"])
+@pytest.mark.parametrize("title", ["Episode return", 'a" + b\\', "it's </text> [x].y"])
+def test_axis_titles_replace_the_logged_names_and_stay_text(title, chart):
+    settings = CurveSettings(x_label="Frames", y_label=title)
+    report = analyze_curves(learning_runs(tasks=["Ant"]), settings)
+    root = ElementTree.fromstring(render(report, ".svg", chart=chart))
+    labels = {element.text for element in root.iterfind(".//{*}text")}
+    assert {"Frames", title} <= labels and not {"step", "reward"} & labels
+
+
 def test_markdown_keeps_names_as_text(report):
     source = render(report, ".md").decode()
     tokens = MarkdownIt("commonmark").enable("table").parse(source)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tasks import Task
-from gae_core._analyses.curve_words import interval, percent
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.words import interval, percent
 from gae_core._curves.convergence import FEWEST_POINTS
 from gae_core._numbers import MISSING, counted, position, shown
 from gae_core._report import Card, Cards, Text

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._readers import spelling, vocabulary
-from gae_core._readers.columns import Columns, label, numbers_of
 from gae_core._readers.delimited import as_text, read_delimited
-from gae_core._readers.lines import line_logs
+from gae_core._readers.formats.columns import Columns, label, numbers_of
+from gae_core._readers.formats.lines import line_logs
+from gae_core._readers.formats.tables import table_logs
+from gae_core._readers.formats.wide import array_logs, unnamed_log
 from gae_core._readers.log import LOGGED_NAN, Axis, Log, Parsed, Series, check_run_count
-from gae_core._readers.tables import table_logs
-from gae_core._readers.wide import array_logs, unnamed_log
 
 _FEW_LINES = 10
 

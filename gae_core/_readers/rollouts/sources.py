@@ -14,7 +14,7 @@ from gae_core._finding import Finding
 from gae_core._readers.archives import ZIP_MAGIC
 from gae_core._readers.arrays import NPY_MAGIC, read_arrays
 from gae_core._readers.delimited import as_text, read_delimited
-from gae_core._readers.rollout_arrays import Arrays, Unusable
+from gae_core._readers.rollouts.arrays import Arrays, Unusable
 from gae_core._rollout import Flags, Floats
 
 Named = dict[str, Any]

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from gae_core._analyses.curve_figures import palette
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_scores import Scores
-from gae_core._analyses.curve_tables import frame
-from gae_core._analyses.curve_tasks import Task, pairs
-from gae_core._analyses.curve_words import interval, percent
+from gae_core._analyses.curves.figures import palette
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.scores import Scores
+from gae_core._analyses.curves.tables import frame
+from gae_core._analyses.curves.tasks import Task, pairs
+from gae_core._analyses.curves.words import interval, percent
 from gae_core._charts.curve_data import MOST_GROUPS, Axes, IntervalRow, Line
 from gae_core._curves import aggregates
 from gae_core._curves.bands import Estimate

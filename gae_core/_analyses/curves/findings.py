@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tasks import Task
-from gae_core._analyses.curve_words import percent
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.words import percent
 from gae_core._curves.alignment import shared_span, whole_span
 from gae_core._curves.bands import median_level
 from gae_core._finding import Finding, Level

@@ -11,9 +11,16 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
 from gae_core._readers import vocabulary
-from gae_core._readers.columns import Columns, as_labels, find_axes, label, numbers_of, with_gaps
+from gae_core._readers.formats.columns import (
+    Columns,
+    as_labels,
+    find_axes,
+    label,
+    numbers_of,
+    with_gaps,
+)
+from gae_core._readers.formats.wide import wide_logs
 from gae_core._readers.log import Floats, Log, Series, check_run_count
-from gae_core._readers.wide import wide_logs
 
 _MOST_SETTINGS = 100
 

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tasks import Task, axes
-from gae_core._analyses.curve_words import AGGREGATES, band_name, between, caption, percent
-from gae_core._charts.curve_data import MOST_GROUPS, GroupCurves, Line, Palette, RunCurve
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tasks import Task, axes
+from gae_core._analyses.curves.words import AGGREGATES, band_name, between, caption, percent
+from gae_core._charts.curve_data import MOST_GROUPS, Axes, GroupCurves, Line, Palette, RunCurve
 from gae_core._numbers import MISSING, position, shown
 from gae_core._report import Chart, Draw, Drawing, Look, Table
+from gae_core._settings.curves import CurveSettings
 
 _EMA_LEVELS = (0.4, 0.1, 0.02)
 
@@ -41,7 +42,8 @@ def task_chart(task: Task, index: int) -> Chart:
 
 def paper_figure(tasks: Sequence[Task]) -> Chart:
     """Return every task as a panel, under one legend."""
-    titles = axes([run for task in tasks for run in task.runs])
+    measured = axes([run for task in tasks for run in task.runs])
+    titles = _titles(measured, tasks[0].settings)
 
     def draw(look: Look) -> Drawing:
         from gae_core._charts.lines import panels
@@ -49,7 +51,7 @@ def paper_figure(tasks: Sequence[Task]) -> Chart:
         lines = {task.label: [_line(group) for group in _drawn(task)] for task in tasks}
         return panels(lines, palette(tasks[0]), titles, tasks[0].settings.baseline, look)
 
-    text = caption([group for task in tasks for group in _drawn(task)], titles.x)
+    text = caption([group for task in tasks for group in _drawn(task)], measured.x)
     if (baseline := tasks[0].settings.baseline) is not None:
         text += f" The thin horizontal line is the baseline, {baseline:g}."
     return Chart("figure", "Reward curves", text + _left_out(tasks), draw)
@@ -73,15 +75,16 @@ def paper_table(tasks: Sequence[Task]) -> Table:
         }
 
     table = pd.DataFrame([row(task, group) for task in tasks for group in task.groups])
-    titles = axes([run for task in tasks for run in task.runs])
+    measured = axes([run for task in tasks for run in task.runs])
+    metric = _titles(measured, settings).y
     ends = between(g.span.end for task in tasks for g in task.groups if not g.span.empty)
     window = "the last tenth of the range"
     if settings.final_window is not None:
         window = f"a window of {position(settings.final_window)}"
         ends = ends if settings.end is None else position(settings.end)
     title = (
-        f"Final {titles.y}: the mean over runs, with its {level} Student's t interval, of each "
-        f"run's mean over {window} (ending at {titles.x} {ends or MISSING}). Best is the peak of "
+        f"Final {metric}: the mean over runs, with its {level} Student's t interval, of each "
+        f"run's mean over {window} (ending at {measured.x} {ends or MISSING}). Best is the peak of "
         f"the unsmoothed {AGGREGATES[settings.aggregate]} curve, which is optimistic, with the "
         "standard deviation of the runs there."
     )
@@ -91,6 +94,10 @@ def paper_table(tasks: Sequence[Task]) -> Table:
 def palette(task: Task) -> Palette:
     """Return the order of the report's groups, which gives each its colour in every chart."""
     return tuple(task.labels.values())
+
+
+def _titles(measured: Axes, settings: CurveSettings) -> Axes:
+    return Axes(settings.x_label or measured.x, settings.y_label or measured.y)
 
 
 def _drawn(task: Task) -> list[Group]:
@@ -117,7 +124,7 @@ def _draw_task(make_task: Callable[[], Task], look: Look) -> Drawing:
     return reward_curves(
         curves,
         palette(task),
-        task.axes,
+        _titles(task.axes, task.settings),
         look,
         aggregate=AGGREGATES[task.settings.aggregate],
         band=band_name(groups),

@@ -12,9 +12,9 @@ from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
-from gae_core._readers import rollout_sources
-from gae_core._readers.rollout_arrays import NAMES, Arrays, spelled
-from gae_core._readers.rollout_conventions import CONVENTIONS, recognized
+from gae_core._readers.rollouts import sources
+from gae_core._readers.rollouts.arrays import NAMES, Arrays, spelled
+from gae_core._readers.rollouts.conventions import CONVENTIONS, recognized
 from gae_core._rollout import Rollout
 from gae_core._saved import parquet
 
@@ -46,7 +46,7 @@ def read_rollout(
     if isinstance(source, Rollout):
         return source
     if not isinstance(source, str | os.PathLike):
-        return _read(rollout_sources.from_object(source), convention, advantages)
+        return _read(sources.from_object(source), convention, advantages)
     path = Path(source)
     rollout = parse_arrays(path.name, _file_bytes(path)).rollout(convention, advantages)
     options = {"--convention": convention, "--advantages": advantages}
@@ -82,7 +82,7 @@ class RolloutFile:
 def parse_arrays(name: str, data: bytes) -> RolloutFile:
     """Parse a .npz, CSV or JSON file, or a saved analysis. The result does not hold `data`."""
     if not parquet.is_saved(data):
-        return RolloutFile(name, *rollout_sources.from_bytes(data, name))
+        return RolloutFile(name, *sources.from_bytes(data, name))
     saved = parquet.load(data, name)
     if not isinstance(saved, Rollout):
         raise InputError(
@@ -125,7 +125,7 @@ def _file_bytes(path: Path) -> bytes:
 
 
 def _read(named: Mapping[str, Any], convention: str | None, advantages: str | None) -> Rollout:
-    arrays = rollout_sources.as_arrays(named)
+    arrays = sources.as_arrays(named)
     chosen = recognized(arrays) if convention is None else convention.lower().replace("-", "_")
     if chosen not in CONVENTIONS:
         raise InputError(

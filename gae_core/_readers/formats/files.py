@@ -8,14 +8,15 @@ import numpy as np
 
 from gae_core._errors import InputError
 from gae_core._numbers import listed
-from gae_core._readers import archives, documents, events, sheets
+from gae_core._readers import archives
 from gae_core._readers.arrays import NPY_MAGIC, read_arrays
-from gae_core._readers.columns import label
+from gae_core._readers.formats import documents, events, sheets
+from gae_core._readers.formats.columns import label
+from gae_core._readers.formats.mlflow import parse_mlflow
+from gae_core._readers.formats.named_arrays import named_array_logs
+from gae_core._readers.formats.text import parse_text
+from gae_core._readers.formats.wide import array_logs
 from gae_core._readers.log import Parsed, logged
-from gae_core._readers.mlflow import parse_mlflow
-from gae_core._readers.named_arrays import named_array_logs
-from gae_core._readers.text import parse_text
-from gae_core._readers.wide import array_logs
 from gae_core._run import Runs
 from gae_core._saved import parquet
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gae_core._readers import vocabulary
-from gae_core._readers.name_parts import BREAK
+from gae_core._readers.labels.name_parts import BREAK
 
 _COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|data|progress|monitor|curve|arr"

@@ -11,7 +11,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import counted, listed
 from gae_core._readers import vocabulary
-from gae_core._readers.columns import counts_up, with_gaps
+from gae_core._readers.formats.columns import counts_up, with_gaps
 from gae_core._readers.log import Axis, Floats, Log, Series, check_run_count
 
 _SEED_WORD = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tasks import Task
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tasks import Task
 from gae_core._curves.measures import worst_share
 from gae_core._report import Table
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import Group
+from gae_core._analyses.curves.groups import Group
 from gae_core._charts.curve_data import Axes
 from gae_core._finding import Finding, Level
 from gae_core._run import Run

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tasks import Task
-from gae_core._analyses.curve_words import between
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.words import between
 from gae_core._curves.series import Floats, present
 from gae_core._finding import Finding, Level
 from gae_core._numbers import counted, listed

@@ -8,7 +8,7 @@ import numpy as np
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
-from gae_core._readers.columns import label_key
+from gae_core._readers.formats.columns import label_key
 from gae_core._readers.log import Log, Series, check_run_count, logged
 
 # A bracket opens a label, as in "[v2] PPO:", only if a letter follows it.

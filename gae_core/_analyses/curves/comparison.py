@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gae_core._analyses.curve_figures import palette
-from gae_core._analyses.curve_groups import Group
-from gae_core._analyses.curve_tables import frame
-from gae_core._analyses.curve_tasks import MOST_PAIRED, Task, pairs
-from gae_core._analyses.curve_words import interval, percent, stretch
+from gae_core._analyses.curves.figures import palette
+from gae_core._analyses.curves.groups import Group
+from gae_core._analyses.curves.tables import frame
+from gae_core._analyses.curves.tasks import MOST_PAIRED, Task, pairs
+from gae_core._analyses.curves.words import interval, percent, stretch
 from gae_core._charts.curve_data import IntervalRow
 from gae_core._curves.bands import Estimate
 from gae_core._curves.comparison import Difference, holm, runs_needed, welch

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gae_core._readers import name_parts, vocabulary
-from gae_core._readers.hyperparameters import configured_tasks
-from gae_core._readers.numbering import take_numbered_seeds
+from gae_core._readers import vocabulary
+from gae_core._readers.labels import name_parts
+from gae_core._readers.labels.hyperparameters import configured_tasks
+from gae_core._readers.labels.numbering import take_numbered_seeds
 from gae_core._readers.trainings import Training
 from gae_core._readers.vocabulary import ALGORITHM
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import counted, listed
-from gae_core._readers import hyperparameters, name_parts
-from gae_core._readers.naming import Labels, guess_labels
-from gae_core._readers.patterns import Pattern
+from gae_core._readers.labels import hyperparameters, name_parts
+from gae_core._readers.labels.naming import Labels, guess_labels
+from gae_core._readers.labels.patterns import Pattern
 from gae_core._readers.trainings import Training
 from gae_core._settings.reading import ReadSettings
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from gae_core._analyses.curve_aggregates import across_tasks
-from gae_core._analyses.curve_comparison import ONE_GROUP, Comparison, comparisons_table
-from gae_core._analyses.curve_figures import paper_figure, paper_table, task_chart
-from gae_core._analyses.curve_findings import task_findings
-from gae_core._analyses.curve_tables import curve_table, runs_table, summary_table
-from gae_core._analyses.curve_tasks import Task, split
-from gae_core._analyses.curve_verdict import cards, verdict
+from gae_core._analyses.curves.aggregates import across_tasks
+from gae_core._analyses.curves.comparison import ONE_GROUP, Comparison, comparisons_table
+from gae_core._analyses.curves.figures import paper_figure, paper_table, task_chart
+from gae_core._analyses.curves.findings import task_findings
+from gae_core._analyses.curves.tables import curve_table, runs_table, summary_table
+from gae_core._analyses.curves.tasks import Task, split
+from gae_core._analyses.curves.verdict import cards, verdict
 from gae_core._errors import InputError
 from gae_core._report import Block, Content, Report, Section, Text
 from gae_core._run import Run, Runs

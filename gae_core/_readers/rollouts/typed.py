@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import counted
-from gae_core._readers.rollout_arrays import Arrays
-from gae_core._readers.rollouts import assembled
+from gae_core._readers.rollouts.arrays import Arrays
+from gae_core._readers.rollouts.reading import assembled
 from gae_core._readers.sequences import parse_sequence
 from gae_core._rollout import Floats, Rollout, with_advantages
 

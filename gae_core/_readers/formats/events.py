@@ -13,9 +13,9 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import counted
 from gae_core._readers import vocabulary
-from gae_core._readers.checksums import masked_crc
 from gae_core._readers.delimited import as_text, check_table_size
-from gae_core._readers.event_layout import EventLayout, event_layout
+from gae_core._readers.formats.checksums import masked_crc
+from gae_core._readers.formats.event_layout import EventLayout, event_layout
 from gae_core._readers.log import Axis, Floats, Log, Parsed, Series, logged
 
 # A record: 8 bytes of length, their checksum, the Event, its checksum.

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from gae_core._finding import Finding
 from gae_core._readers import vocabulary
-from gae_core._readers.columns import find_axes
 from gae_core._readers.delimited import check_table_size
+from gae_core._readers.formats.columns import find_axes
+from gae_core._readers.formats.tables import table_logs
+from gae_core._readers.formats.wide import array_logs
 from gae_core._readers.log import Floats, Log, Series
-from gae_core._readers.tables import table_logs
-from gae_core._readers.wide import array_logs
 
 
 def named_array_logs(

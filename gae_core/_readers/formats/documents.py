@@ -17,12 +17,12 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
 from gae_core._readers import vocabulary
-from gae_core._readers.columns import as_column, label
 from gae_core._readers.delimited import as_text, check_table_size
+from gae_core._readers.formats.columns import as_column, label
+from gae_core._readers.formats.named_arrays import named_array_logs
+from gae_core._readers.formats.tables import table_logs
+from gae_core._readers.formats.wide import array_logs, unnamed_log
 from gae_core._readers.log import LOGGED_NAN, Axis, Log, check_run_count, logged
-from gae_core._readers.named_arrays import named_array_logs
-from gae_core._readers.tables import table_logs
-from gae_core._readers.wide import array_logs, unnamed_log
 
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")

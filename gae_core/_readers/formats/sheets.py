@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._readers.columns import label
 from gae_core._readers.delimited import check_table_size
-from gae_core._readers.documents import Document
+from gae_core._readers.formats.columns import label
+from gae_core._readers.formats.documents import Document
+from gae_core._readers.formats.tables import table_logs
+from gae_core._readers.formats.text import parse_table
 from gae_core._readers.log import Log, Parsed, logged
-from gae_core._readers.tables import table_logs
-from gae_core._readers.text import parse_table
 
 PARQUET_MAGIC = b"PAR1"
 WORKBOOK_MEMBER = "xl/workbook.xml"

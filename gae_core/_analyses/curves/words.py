@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gae_core._analyses.curve_groups import Group
+from gae_core._analyses.curves.groups import Group
 from gae_core._curves.bands import Estimate, median_level
 from gae_core._curves.series import Span
 from gae_core._numbers import position, shown

@@ -8,9 +8,9 @@ import numpy as np
 
 from gae_core._advantage.health import disagree
 from gae_core._errors import InputError
-from gae_core._readers import rollout_snippets as snippets
-from gae_core._readers.rollout_arrays import Arrays
-from gae_core._readers.rollout_bootstraps import values_and_next
+from gae_core._readers.rollouts import snippets
+from gae_core._readers.rollouts.arrays import Arrays
+from gae_core._readers.rollouts.bootstraps import values_and_next
 from gae_core._rollout import Flags, Floats, as_flags, next_marked, places
 
 Fields = dict[str, Any]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gae_core._errors import InputError
-from gae_core._readers.rollout_arrays import Arrays
+from gae_core._readers.rollouts.arrays import Arrays
 from gae_core._rollout import Flags, Floats, places
 
 

@@ -1,0 +1,1 @@
+"""The reward-curve report. report.py assembles it; tasks.py and groups.py hold its numbers."""

@@ -1,0 +1,1 @@
+"""One file's bytes to the logs that it holds."""

@@ -1,0 +1,1 @@
+"""Each run's group, task and seed."""
