@@ -40,7 +40,7 @@ def pick_environment(rollout: Rollout) -> None:
 
 def advantages_tab(rollout: Rollout) -> Report:
     if rollout.logged_advantages is not None:
-        st.caption("These are the correct advantages. **Find my bug** checks those in your file.")
+        st.caption("These advantages are GAE Lab's. **Find my bug** checks those in your file.")
     top = st.container()
     st.header("The arithmetic, step by step", anchor=False)
     with st.container(width=200):

@@ -12,6 +12,7 @@ from gae_core._readers.log import Parsed
 from gae_core._readers.logs import Logs, Progress
 from gae_core._readers.sources import File, find_files, parse_files, printable
 from gae_core._readers.trainings import natural
+from gae_core._rollout import Rollout
 from gae_core._saved import parquet
 
 _VIEWS_KEPT = 8
@@ -49,20 +50,33 @@ class ServedFolder:
                 del self._views[next(iter(self._views))]
             return view.logs
 
-    def choices(self) -> list[str]:
-        """Return the names of the subfolders and saved analyses, each valid as ``inside``."""
+    def rollout(self, name: str) -> Rollout:
+        """Read a saved rollout."""
+        saved = None
+        if self._kind(name) == "rollout":
+            saved = parquet.load(self._locate(name).read_bytes(), name)
+        if not isinstance(saved, Rollout):
+            raise InputError("The served folder has no saved rollout by that name.")
+        return saved
+
+    def choices(self, kind: parquet.Kind = "runs") -> list[str]:
+        """Return the names of the subfolders and saved runs, or of the saved rollouts."""
         try:
             names = [child.name for child in self._root.iterdir()]
         except OSError:
             return []
-        return sorted((n for n in names if n == printable(n) and self._is_choice(n)), key=natural)
+        return sorted(
+            (n for n in names if n == printable(n) and self._kind(n) == kind), key=natural
+        )
 
-    def _is_choice(self, name: str) -> bool:
+    def _kind(self, name: str) -> parquet.Kind | None:
         try:
             location = self._locate(name)
-            return location.is_dir() or (location.is_file() and _is_saved(location))
+            if location.is_file():
+                return _kind_saved(location)
         except (InputError, OSError):
-            return False
+            return None
+        return "runs" if location.is_dir() else None
 
     def _locate(self, inside: str) -> Path:
         # A link must not learn what exists outside, so every refusal reads the same.
@@ -87,13 +101,13 @@ class ServedFolder:
         return _View(held, Logs(itertools.chain.from_iterable(held.values())))
 
 
-def _is_saved(location: Path) -> bool:
+def _kind_saved(location: Path) -> parquet.Kind | None:
     """Judge by the footer, where Parquet keeps its metadata, so that a large file costs little."""
     with location.open("rb") as stream:
         magic, size = stream.read(4), stream.seek(0, os.SEEK_END)
         if magic != b"PAR1" or size < 12:
-            return False
+            return None
         stream.seek(size - 8)
         footer = int.from_bytes(stream.read(4), "little") + 8
         stream.seek(max(4, size - footer))
-        return parquet.is_saved(magic + stream.read())
+        return parquet.kind_saved(magic + stream.read())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from gae_core._settings.fields import Settings
 from gae_core._version import VERSION
 
 _KEY = b"gae_lab"
+
+Kind = Literal["runs", "rollout"]
 
 
 def dump(data: Runs | Rollout, settings: Iterable[Settings]) -> bytes:
@@ -45,15 +47,22 @@ def dump(data: Runs | Rollout, settings: Iterable[Settings]) -> bytes:
 
 def is_saved(data: bytes) -> bool:
     """Tell a saved analysis from any other file, plain Parquet tables included."""
+    return kind_saved(data) is not None
+
+
+def kind_saved(data: bytes) -> Kind | None:
+    """Say what a saved analysis holds, from its first four bytes and its footer alone."""
     if not data.startswith(b"PAR1"):
-        return False
+        return None
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        return _KEY in (pq.read_metadata(pa.BufferReader(data)).metadata or {})
-    except (pa.ArrowException, OSError, ValueError):
-        return False
+        header = (pq.read_metadata(pa.BufferReader(data)).metadata or {})[_KEY]
+    except (pa.ArrowException, OSError, ValueError, KeyError):
+        return None
+    # Within a name the quotes would be escaped.
+    return "rollout" if b'"rollout": {' in header else "runs"
 
 
 def load(data: bytes, name: str) -> Runs | Rollout:

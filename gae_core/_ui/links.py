@@ -83,8 +83,8 @@ def _url(link: Link) -> str | None:
 def _terms(link: Link) -> str:
     if link.folder is not None:
         return (
-            "The link holds your settings and points to this server's folder. It shows the runs "
-            "as they are when it is opened, to anyone who can reach the server."
+            "The link holds your settings and points to this server's folder. It shows the data "
+            "as it is at the time, to anyone who can reach the server."
         )
     return (
         "Nothing is stored: the link itself holds all that is needed, so it does not expire. "

@@ -1,4 +1,6 @@
-"""Where the calculator's rollout comes from: typed boxes, a file or a link."""
+"""Where the calculator's rollout comes from: typed boxes, a file, a folder or a link."""
+
+from contextlib import suppress
 
 import streamlit as st
 
@@ -11,9 +13,9 @@ from gae_core._run import Runs
 from gae_core._saved import parquet
 from gae_core._saved.link import Link
 from gae_core._settings.gae import DiagnosisSettings, GaeSettings
-from gae_core._ui import controls, messages, state, uploads
+from gae_core._ui import controls, host, messages, state, uploads
 
-_TYPED, _FILE = "Type or paste", "Upload a file"
+_TYPED, _FILE, _FOLDER = "Type or paste", "Upload", "Folder"
 _BOXES = {
     "rewards": ("Rewards", "One per step. Commas, spaces, a column or a printed array all work."),
     "values": ("State values", "The critic's V(s) for the state that each step starts in."),
@@ -35,17 +37,20 @@ _EXAMPLE = {"name": "Example trajectory", **EXAMPLE}
 
 def draw() -> None:
     """Draw the inputs."""
+    published = _published()
     source = st.segmented_control(
         "Source",
-        **state.kept_among("gae.source", [_TYPED, _FILE]),
+        **state.kept_among("gae.source", [_TYPED, _FILE, *([_FOLDER] if published else [])]),
         required=True,
         width="stretch",
         label_visibility="collapsed",
     )
     if source == _TYPED:
         _draw_boxes()
-    else:
+    elif source == _FILE:
         _draw_file()
+    else:
+        _draw_published(published)
 
 
 def _draw_boxes() -> None:
@@ -103,6 +108,20 @@ def _draw_file() -> None:
     messages.reserve("file")
 
 
+def _published() -> list[str]:
+    folder = host.served_folder()
+    return folder.choices("rollout") if folder else []
+
+
+def _draw_published(names: list[str]) -> None:
+    name = st.selectbox("Saved rollout", **state.kept_among("gae.inside", names))
+    # A damaged file is reported where the results would be.
+    with suppress(InputError):
+        if name != st.session_state.get("gae.opened") and (saved := rollout()):
+            st.session_state["gae.opened"] = name
+            controls.load(*saved._settings)
+
+
 def draw_snippets() -> None:
     """Draw the lines that save a buffer from each library."""
     st.header("Save a buffer from your library", anchor=False)
@@ -147,6 +166,8 @@ def rollout() -> Rollout | None:
         boxes = _typed()
         name = boxes.pop("name")
         return state.remembered("gae.rollout", read_typed, name, boxes)
+    if st.session_state["gae.source"] == _FOLDER and (folder := host.served_folder()):
+        return state.remembered("gae.rollout", folder.rollout, st.session_state["gae.inside"])
     _, file = st.session_state.get("gae.file", (None, None))
     if not isinstance(file, RolloutFile):
         return file
@@ -160,6 +181,8 @@ def as_link(rollout: Rollout | None) -> Link:
     advantages = st.session_state.get("gae.advantages", "")
     if st.session_state["gae.source"] == _TYPED:
         return Link(typed=_typed(), advantages=advantages)
+    if st.session_state["gae.source"] == _FOLDER:
+        return Link(folder=st.session_state["gae.inside"], advantages=advantages)
     return Link(data=rollout, advantages=advantages)
 
 
@@ -172,6 +195,11 @@ def restore(link: Link) -> None:
     elif link.typed is not None and link.typed.keys() <= {"name", *_BOXES}:
         _fill(dict(link.typed))
         st.session_state.update({"gae.source": _TYPED, "gae.bug_example": False})
-    elif (link.typed, link.example, link.folder) != (None, None, None):
+    elif link.folder is not None:
+        if link.folder not in _published():
+            raise InputError("This link points to a saved rollout that this server does not have.")
+        values = {"source": _FOLDER, "inside": link.folder, "opened": link.folder}
+        st.session_state.update({f"gae.{key}": value for key, value in values.items()})
+    elif (link.typed, link.example) != (None, None):
         raise InputError("This link holds training runs. Open it on the Reward curves page.")
     st.session_state["gae.advantages"] = link.advantages

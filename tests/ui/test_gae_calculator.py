@@ -1,7 +1,8 @@
 import pytest
 
-from gae_core import GaeSettings, analyze_rollout
+from gae_core import GaeSettings, Rollout, analyze_rollout, export
 from gae_core._render.export import render
+from gae_core._saved.link import Link, encode
 from tests.samples import random_rollout
 from tests.ui.visitor import Visitor
 
@@ -66,9 +67,27 @@ def test_the_other_tabs_open(visitor, tab, word):
 
 def test_a_saved_analysis_reopens_with_its_settings(visitor):
     report = analyze_rollout(random_rollout(), GaeSettings(lam=0.5, env=2))
-    visitor.set("Source", "Upload a file").upload("saved.parquet", render(report, ".parquet"))
+    visitor.set("Source", "Upload").upload("saved.parquet", render(report, ".parquet"))
     assert visitor.widget("Lambda (λ)").value == 0.5
     assert (
         visitor.card(FIRST) == f"{report.tables['steps'].query('env == 2').advantage.iloc[0]:.4f}"
     )
     assert visitor.set("Source", "Type or paste").app.metric
+
+
+def test_a_rollout_in_the_served_folder_opens_by_name_and_none_outside(tmp_path, monkeypatch):
+    timed_out = Rollout([1, 1], [0, 0], [0, 8], [0, 0], truncated=[0, 1])
+    for name in "served/a.parquet", "private.parquet":
+        export(analyze_rollout(timed_out, GaeSettings(gamma=0.5, lam=1)), tmp_path / name)
+    (tmp_path / "served" / "shortcut.parquet").symlink_to(tmp_path / "private.parquet")
+    monkeypatch.setenv("GAE_LAB_FOLDER", str(tmp_path / "served"))
+
+    def opened(name):
+        link = Link(folder=name, settings=(GaeSettings(gamma=1, lam=1),))
+        return Visitor("gae_calculator", encode(link, 8000))
+
+    assert Visitor("gae_calculator").set("Source", "Folder").card(FIRST) == "3.5000"
+    assert opened("a.parquet").card(FIRST) == "10.0000"
+    for name in "", "../private.parquet", str(tmp_path / "private.parquet"), "shortcut.parquet":
+        visitor = opened(name)
+        assert visitor.app.error and not visitor.app.metric

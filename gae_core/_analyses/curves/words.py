@@ -72,8 +72,8 @@ def smoothing_name(groups: Sequence[Group]) -> str:
         return "not smoothed"
     if settings.smoothing == "ema":
         kind = "a debiased" if settings.debias else "an"
-        return f"each smoothed by {kind} exponential moving average with alpha {settings.alpha:g}"
-    return f"each smoothed by a trailing mean of {between(g.window for g in groups)} points"
+        return f"smoothed by {kind} exponential moving average with alpha {settings.alpha:g}"
+    return f"smoothed by a trailing mean of {between(g.window for g in groups)} points"
 
 
 def caption(groups: Sequence[Group], unit: str) -> str:
@@ -84,7 +84,9 @@ def caption(groups: Sequence[Group], unit: str) -> str:
     settings = groups[0].settings
     runs = between(len(group.runs) for group in groups)
     lines = "One run" if runs == "1" else f"The {AGGREGATES[settings.aggregate]} of {runs} runs"
-    sentences = [f"{lines}{' per group' * (len(groups) > 1)}, {smoothing_name(groups)}."]
+    smoothing = smoothing_name(groups)
+    each = "each " * (runs != "1" and smoothing.startswith("smoothed"))
+    sentences = [f"{lines}{' per group' * (len(groups) > 1)}, {each}{smoothing}."]
     if band := band_name(groups):
         pointwise = groups[0].band_kind == "ci"
         method = f" ({_INTERVALS[settings.aggregate]}, at each {unit})" if pointwise else ""
@@ -96,4 +98,5 @@ def caption(groups: Sequence[Group], unit: str) -> str:
         sentences.append(f"Values are clipped {' and '.join(limits)}.")
     span = Span(min(g.span.start for g in groups), max(g.span.end for g in groups))
     rule = "with every point kept" if settings.keep_all else "as far as all of a group's runs reach"
-    return " ".join([*sentences, f"Range: {stretch(span, unit)}, {rule}."])
+    rule = "" if runs == "1" else f", {rule}"
+    return " ".join([*sentences, f"Range: {stretch(span, unit)}{rule}."])
