@@ -105,6 +105,7 @@ def _one_column_or_two(
 def _splits(rows: list[Row]) -> bool:
     """Say whether most rows that hold a number have several cells."""
     widths = [len(cells) for _, cells in rows if re.search(r"\d", "".join(cells))]
+    widths = widths or [len(cells) for _, cells in rows]  # only flags, or only NaN
     numeric = any(len(cells) > 1 and any(map(spelling.is_number, cells)) for _, cells in rows[-5:])
     return numeric and (2 * sum(width > 1 for width in widths) > len(widths) or widths[-1] > 1)
 

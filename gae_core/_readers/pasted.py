@@ -8,7 +8,7 @@ from gae_core._finding import Finding
 from gae_core._readers import sequences, spelling
 from gae_core._readers.formats.documents import json_logs
 from gae_core._readers.formats.lines import line_logs
-from gae_core._readers.formats.text import parse_table
+from gae_core._readers.formats.text import parse_printed, parse_table
 from gae_core._readers.log import Parsed
 from gae_core._readers.logs import Logs
 from gae_core._run import Runs
@@ -30,7 +30,7 @@ def read_pasted(text: str) -> Runs:
         parsed = Parsed(_SOURCE, "json", tuple(logs), tuple(findings))
     else:
         try:
-            parsed = _lines(text)
+            parsed = parse_printed(data, _SOURCE) or _lines(text)
         except InputError:
             if not _has_header(text):
                 raise

@@ -17,6 +17,7 @@ _KNOWN_REWARDS = {
     "train_mean_reward": "recent episodes",  # rsl_rl
     "averageepret": "the episodes of an epoch",  # Spinning Up
     "eprewmean": "the last 100 episodes",  # Baselines
+    "evaluation_average_returns": "the evaluation's episodes",  # rlkit
     "episode_score": "",  # Dreamer
     "environment_cumulative_reward": "recent episodes",  # ML-Agents
     "rewards_step": "recent episodes",  # rl_games
@@ -117,6 +118,8 @@ def reward_rank(name: str) -> tuple[int, ...] | None:
 
     >>> sorted(["eval/reward", "rewards/format", "reward"], key=reward_rank)
     ['reward', 'eval/reward', 'rewards/format']
+    >>> min(["evaluation/Rewards Mean", "evaluation/Average Returns"], key=reward_rank)
+    'evaluation/Average Returns'
     >>> reward_rank("reward_std"), reward_rank("MaxEpRet")
     (None, None)
     """

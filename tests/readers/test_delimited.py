@@ -1,5 +1,7 @@
 """Tables as people and spreadsheets save them, and the table of reference scores."""
 
+import math
+
 import pytest
 
 from gae_core._errors import InputError
@@ -33,6 +35,11 @@ def test_spellings_of_one_table(text):
     frame, findings = read_delimited(text.encode(), "a.csv")
     assert frame.to_dict("list") == TABLE
     assert all(finding.level == "info" for finding in findings)
+
+
+def test_a_table_without_a_digit():
+    frame, _ = read_delimited(b"done;reward\nTrue;inf\nFalse;-inf\n", "a.csv")
+    assert frame.to_dict("list") == {"done": [1, 0], "reward": [math.inf, -math.inf]}
 
 
 def test_rows_are_indexed_by_their_line():

@@ -27,6 +27,7 @@ SAMPLES = {
     "events": events({"reward": [(0, 1), (200, 2), (100, 3)], "total_steps": [(0, 1), (200, 2)]}),
     "evaluations.npz": npz(timesteps=[1, 2], results=[[1, 2], [3, 4]]),
     "metrics/reward": "1700000000000 1.5 0\n1700000001000 nan 10\n1700000002000 3 20\n",
+    "train.log": "Episode 1/9 | reward: 1.5\nEpisode 2/9 | reward: -2\nEpisode 3: 4\n",
     "logs.zip": zipped({"a/progress.csv": WITH_STEPS["long.csv"], "a/config.json": '{"lr": 1}'}),
     "log.csv.gz": gzip.compress(WITH_STEPS["wide.csv"].encode()),
 }

@@ -1,5 +1,6 @@
 """Text files: tables with a header, SB3's monitor files, and bare numbers."""
 
+import dataclasses
 import itertools
 import re
 from collections import Counter
@@ -15,6 +16,7 @@ from gae_core._readers import spelling, vocabulary
 from gae_core._readers.delimited import as_text, read_delimited
 from gae_core._readers.formats.columns import Columns, label, numbers_of
 from gae_core._readers.formats.lines import line_logs
+from gae_core._readers.formats.printed import printed_table
 from gae_core._readers.formats.tables import table_logs
 from gae_core._readers.formats.wide import array_logs, unnamed_log
 from gae_core._readers.log import LOGGED_NAN, Axis, Log, Parsed, Series, check_run_count
@@ -26,10 +28,20 @@ def parse_text(data: bytes, path: str) -> Parsed:
     """Read a table or lines of numbers."""
     if re.fullmatch(rb'#\{[^\n]*"t_start"[^\n]*\s*(r,l,t[^\n]*\s*)?', data[:2000]):
         raise InputError(f"{path} is a monitor file in which no episode has ended yet.")
+    if printed := parse_printed(data, path):
+        return printed
     if _holds_lines(data):
         logs, findings = line_logs(as_text(data), path)
         return Parsed(path, "text", tuple(logs), tuple(findings))
     return parse_table(data, path)
+
+
+def parse_printed(data: bytes, path: str) -> Parsed | None:
+    """Read a training loop's printout, if the text is one."""
+    if (printed := printed_table(data, path)) is None:
+        return None
+    parsed = parse_table(printed[0], path)
+    return dataclasses.replace(parsed, findings=(*printed[1], *parsed.findings))
 
 
 def parse_table(data: bytes, path: str) -> Parsed:

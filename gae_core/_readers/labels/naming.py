@@ -20,9 +20,8 @@ _FILLER = (
 )
 _EDGE = r"[\s_,;:=.-]"
 _FILLER_AT_ENDS = re.compile(rf"^((({_FILLER})({_EDGE}+|$))+)|({_EDGE}({_FILLER}))+$", re.I)
-_NOT_A_TASK = re.compile(
-    r"\d|train|eval|test|valid|base|default|tuned|ours|with|(?<![a-z])no", re.I
-)
+_NOT_A_TASK = re.compile(r"train|eval|test|valid|base|default|tuned|ours|with|(?<![a-z])no", re.I)
+_METHOD = re.compile(rf"{ALGORITHM.pattern}|^(ours|baseline|proposed)$", re.I)
 _INVENTED_NAME = re.compile(r"[a-z]+-[a-z]+-\d+")  # as W&B and MLflow give to unnamed runs
 
 Segments = list[str]
@@ -169,9 +168,9 @@ def _tasks_by_position(
     if all(len(level) == 2 for level in levels):
         for at in (1, 0):
             tasks, methods = ({level[i] for level in levels} for i in (at, 1 - at))
-            are_methods = trainings[0].group or any(map(ALGORITHM.search, methods))
+            are_methods = trainings[0].group or any(map(_METHOD.search, methods))
             crosses = len(set(map(tuple, levels))) > max(len(tasks), len(methods))
-            plain = not any(ALGORITHM.search(task) or _NOT_A_TASK.search(task) for task in tasks)
+            plain = _may_be_tasks(tasks)
             if are_methods and crosses and plain and (at or not any(t.group for t in trainings)):
                 kept = [
                     [] if t.group else [own[1 - at]]
@@ -179,6 +178,16 @@ def _tasks_by_position(
                 ]
                 return kept, [level[at] for level in levels]
     return rests, [""] * len(rests)
+
+
+def _may_be_tasks(names: set[str]) -> bool:
+    """Tell ``3m`` and ``2s3z``, or ``reach-v2`` and ``push-v2``, from ``h32`` and ``h64``."""
+    if any(ALGORITHM.search(name) or _NOT_A_TASK.search(name) for name in names):
+        return False
+    numbered = [re.sub(r"(?<=\w)-v\d+$", "", name) for name in names if re.search(r"\d", name)]
+    words = {word for name in numbered for word in vocabulary.words(name)}
+    shapes = {re.sub(r"[\d.]+", "0", name) for name in names}
+    return len(shapes) == len(names) and words.isdisjoint(vocabulary.HYPERPARAMETERS)
 
 
 def _groups(rests: list[Segments], tasks: list[str], trainings: Sequence[Training]) -> list[str]:
