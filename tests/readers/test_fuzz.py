@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gae_core._errors import InputError
+from gae_core._readers.formats.files import parse_file
 from gae_core._readers.pasted import read_pasted
 from gae_core._readers.scores import read_reference_scores
 from gae_core._readers.sequences import parse_sequence
@@ -64,6 +65,17 @@ def test_damaged_files(name):
     rng = random.Random(name)
     for _ in range(ROUNDS):
         check({name: mutated(SAMPLES[name], rng)})
+
+
+@pytest.mark.parametrize("name", ["long.parquet", "lists.parquet"])
+def test_a_damaged_parquet_footer_never_aborts_the_process(name):
+    data = SAMPLES[name]
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    refused = 0
+    for at in range(footer, footer + 100):
+        damaged = data[:at] + bytes([data[at] ^ 2]) + data[at + 1 :]
+        refused += any(file.problem for file in parse_file(name, damaged.__bytes__))
+    assert refused > 20
 
 
 def test_damaged_events_with_right_checksums():

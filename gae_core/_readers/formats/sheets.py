@@ -91,10 +91,10 @@ def parse_parquet(data: bytes, path: str) -> Parsed:
 
     try:
         metadata = pq.read_metadata(pa.BufferReader(data))
-        _check_parquet_size(metadata, path)
         # As a dictionary, a long text that is repeated on every row is held once.
         paths = [metadata.schema.column(i).path for i in range(metadata.num_columns)]
         file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=paths)
+        _check_parquet_size(file, path)
         table = file.read(use_threads=False)
         table.validate(full=True)
         if any(pa.types.is_nested(field.type) for field in table.schema):
@@ -110,14 +110,16 @@ def parse_parquet(data: bytes, path: str) -> Parsed:
     return Parsed(path, "table", tuple(logs), tuple(findings))
 
 
-def _check_parquet_size(metadata: Any, path: str) -> None:
-    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
-    chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
-    width = max(1, metadata.num_columns)
-    rows = max(metadata.num_rows, sum(chunk.num_values for chunk in chunks) // width)
-    check_table_size(rows, width, path)
-    if sum(chunk.total_uncompressed_size for chunk in chunks) > _limits.UNPACKED_BYTES:
+def _check_parquet_size(file: Any, path: str) -> None:
+    groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)]
+    width = max(1, file.metadata.num_columns)
+    check_table_size(sum(group.num_rows for group in groups), width, path)
+    if sum(group.total_byte_size for group in groups) > _limits.UNPACKED_BYTES:
         raise InputError(f"{path} is too large once unpacked. Keep only the columns you need.")
+    # On a damaged footer, group.column() aborts the whole process. This scan raises instead.
+    file.scan_contents()
+    values = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
+    check_table_size(values // width, width, path)
 
 
 def _column(column: Any) -> NDArray[Any]:
