@@ -64,6 +64,7 @@ class Rollout:
     # The two parts of a TD error that no setting changes; 0 where they are not used.
     _reward_less_value: Floats
     _bootstrap: Floats
+    _goes_on: Flags
     _convention: str = ""
     _settings: tuple[Settings, ...] = ()
     # The command-line arguments that read this rollout again; none unless it came from a path.
@@ -104,6 +105,7 @@ class Rollout:
             "mask": live,
             "_reward_less_value": np.where(counts, first.reshape(shape) - now, 0.0),
             "_bootstrap": np.where(counts & ~died, after, 0.0),
+            "_goes_on": ~(died | cut),
         }
         for array in arrays.values():
             if array is not None:

@@ -37,8 +37,7 @@ def gae(rollout: Rollout, *, gamma: float, lam: float) -> Floats:
     for start in reversed(range(0, steps, height)):
         rows = slice(start, start + height)
         delta = td_errors(rollout, gamma=gamma, rows=rows, out=advantages[rows])
-        decay = np.full(delta.shape, gamma * lam)
-        np.copyto(decay, 0.0, where=rollout.terminated[rows] | rollout.truncated[rows])
+        decay = rollout._goes_on[rows] * float(gamma * lam)
         if rollout.mask is not None:
             np.copyto(decay, 1.0, where=~rollout.mask[rows])
         if rows.stop < steps:

@@ -41,11 +41,16 @@ def _scan_row_by_row(terms: Floats, decay: NDArray[np.floating]) -> None:
 
 
 def _double_the_reach(terms: Floats, decay: NDArray[np.floating]) -> None:
-    reach = 1
-    while reach < len(terms):
+    """Double the steps that each term sums, until so many rows are worth a turn of a loop."""
+    reach, envs = 1, terms[0].size
+    while reach < len(terms) and reach * envs < 2 * _WIDE:
         terms[:-reach] += decay * terms[reach:]
         decay = decay[:-reach] * decay[reach:]
         reach *= 2
+    for stop in range(len(decay), 0, -reach):
+        start = max(0, stop - reach)
+        rows = terms[start:stop]
+        rows += decay[start:stop] * terms[start + reach : stop + reach]
 
 
 def _scan_in_blocks(terms: Floats, decay: NDArray[np.floating], length: int) -> None:

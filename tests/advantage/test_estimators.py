@@ -136,7 +136,19 @@ def test_n_step_sums_rewards_then_bootstraps(steps, gamma, n):
 
 @pytest.mark.parametrize(
     "shape",
-    [(1, 1), (9001, 1), (140_003, 1), (2731, 3), (531, 64), (17, 511), (3, 600), (270, 512)],
+    [
+        (1, 1),
+        (9001, 1),
+        (140_003, 1),
+        (2731, 3),
+        (531, 64),
+        (17, 511),
+        (3, 600),
+        (270, 512),
+        (2047, 4),
+        (1025, 1),
+        (9, 300),
+    ],
 )
 def test_every_path_of_the_scan_equals_a_plain_loop(shape):
     arrays = planted.episodes(np.random.default_rng(0), *shape, ends=0.002)
