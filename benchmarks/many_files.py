@@ -1,6 +1,5 @@
 """What ten times the files cost, and what all cores gain on a large folder."""
 
-import functools
 import tempfile
 import time
 import tracemalloc
@@ -44,12 +43,17 @@ def peak_memory(folder: Path) -> int:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         few, many = (write_logs(Path(name) / str(count), count) for count in (FEW, MANY))
-        (short,) = fastest(functools.partial(in_this_process, few), rounds=3)
-        start, cpu_start = time.perf_counter(), time.process_time()
+        # Ten short readings together last as long as the long one, and so meet as much noise.
+        ten_short, long = fastest(
+            lambda: [in_this_process(few) for _ in range(10)],
+            lambda: in_this_process(many),
+            rounds=2,
+        )
+        start = time.perf_counter()
         assert in_this_process(many) == MANY
-        one_core, long = time.perf_counter() - start, time.process_time() - cpu_start
+        one_core = time.perf_counter() - start
         what = f"{MANY:,} files against {FEW}: times the"
-        report(f"{what} time", long / short, at_most=12)
+        report(f"{what} time", long / (ten_short / 10), at_most=12)
         start = time.perf_counter()
         assert len(read_runs(many)) == MANY
         all_cores = time.perf_counter() - start
