@@ -1,9 +1,12 @@
-"""Numbers and lists as they appear in sentences, cards and displayed tables."""
+"""The largest usable number, and how numbers and lists appear in sentences, cards and tables."""
 
 import math
 from collections.abc import Sequence
 
 MISSING = "–"
+
+LARGEST_VALUE = 1e100
+"""Beyond it a number counts as infinite: sums of its squares would overflow."""
 
 
 def shown(value: float | None, decimals: int) -> str:

@@ -12,16 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from gae_core import _limits
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._numbers import counted, listed
+from gae_core._numbers import LARGEST_VALUE, counted, listed
 
 if TYPE_CHECKING:
     from gae_core._settings.fields import Settings
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-
-# Squares of sums of such numbers still fit in a double.
-LARGEST = 1e100
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -251,11 +248,12 @@ def _shaped(field: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
 
 def _finite(field: str, array: Floats, used: Flags | None) -> Floats:
     """Refuse a used number that would spread through a scan, and blank out an unused one."""
-    wild = ~(np.abs(array) <= LARGEST)
+    wild = ~(np.abs(array) <= LARGEST_VALUE)
     if (bad := wild if used is None else wild & used).any():
         raise InputError(
-            f"{field}, {places(bad, most=1)}: expected a finite number below {LARGEST:g}, found "
-            f"{array[bad][0]:g}. Replace it, or leave out the steps from there on.",
+            f"{field}, {places(bad, most=1)}: expected a finite number below "
+            f"{LARGEST_VALUE:g}, found {array[bad][0]:g}. "
+            "Replace it, or leave out the steps from there on.",
             field,
         )
     array[wild] = np.nan

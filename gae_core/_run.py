@@ -11,12 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from gae_core._errors import InputError
 from gae_core._finding import Finding
+from gae_core._numbers import LARGEST_VALUE
 
 if TYPE_CHECKING:
     from gae_core._settings.curves import CurveSettings
-
-LARGEST_VALUE = 1e100
-"""Beyond it a number counts as infinite: sums of its squares would overflow."""
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -7,8 +7,8 @@ import numpy as np
 from gae_core._advantage.estimators import spread
 from gae_core._advantage.steps import Steps
 from gae_core._finding import Finding
-from gae_core._numbers import counted
-from gae_core._rollout import LARGEST, Flags, Floats, places
+from gae_core._numbers import LARGEST_VALUE, counted
+from gae_core._rollout import Flags, Floats, places
 
 # These add the bootstrap to the reward, or end every sequence by design.
 _TIME_LIMITS_HANDLED = ("sb3", "rsl_rl", "verl", "trl")
@@ -89,7 +89,9 @@ def _next_value_mismatch(steps: Steps) -> Iterator[Finding]:
 
 def disagree(first: Floats, second: Floats) -> Flags:
     """Mark where two passes of a critic over one state differ by more than float32 explains."""
-    first, second = (np.nan_to_num(array.clip(-LARGEST, LARGEST)) for array in (first, second))
+    first, second = (
+        np.nan_to_num(array.clip(-LARGEST_VALUE, LARGEST_VALUE)) for array in (first, second)
+    )
     size = np.abs(first) + np.abs(second)
     return np.abs(first - second) > 1e-5 * (size + np.median(size) if size.size else size)
 

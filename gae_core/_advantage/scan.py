@@ -27,7 +27,7 @@ def scan(terms: Floats, decay: NDArray[np.floating]) -> Floats:
     """
     decay = decay[: len(terms) - 1]
     if terms[0].size >= _WIDE:
-        _scan_row_by_row(terms, decay)
+        _sweep(terms, decay)
     elif terms.size <= _SMALL:
         _double_the_reach(terms, decay)
     else:
@@ -35,9 +35,12 @@ def scan(terms: Floats, decay: NDArray[np.floating]) -> Floats:
     return terms
 
 
-def _scan_row_by_row(terms: Floats, decay: NDArray[np.floating]) -> None:
-    for t in reversed(range(len(decay))):
-        terms[t] += decay[t] * terms[t + 1]
+def _sweep(terms: Floats, decay: NDArray[np.floating], reach: int = 1) -> None:
+    """Do ``terms[t] += decay[t] * terms[t + reach]`` backwards, `reach` rows at a time."""
+    for stop in range(len(decay), 0, -reach):
+        start = max(0, stop - reach)
+        rows = terms[start:stop]
+        rows += decay[start:stop] * terms[start + reach : stop + reach]
 
 
 def _double_the_reach(terms: Floats, decay: NDArray[np.floating]) -> None:
@@ -47,10 +50,7 @@ def _double_the_reach(terms: Floats, decay: NDArray[np.floating]) -> None:
         terms[:-reach] += decay * terms[reach:]
         decay = decay[:-reach] * decay[reach:]
         reach *= 2
-    for stop in range(len(decay), 0, -reach):
-        start = max(0, stop - reach)
-        rows = terms[start:stop]
-        rows += decay[start:stop] * terms[start + reach : stop + reach]
+    _sweep(terms, decay, reach)
 
 
 def _scan_in_blocks(terms: Floats, decay: NDArray[np.floating], length: int) -> None:
@@ -68,5 +68,5 @@ def _scan_in_blocks(terms: Floats, decay: NDArray[np.floating], length: int) -> 
         sums += rows[i]
         reach *= decays[i]
     rows[-1, :-1] += decays[-1, :-1] * scan(sums, reach)[1:]
-    _scan_row_by_row(rows, decays[:-1])
+    _sweep(rows, decays[:-1])
     blocks[:] = rows.swapaxes(0, 1)

@@ -105,7 +105,7 @@ def _kind_saved(location: Path) -> parquet.Kind | None:
     """Judge by the footer, where Parquet keeps its metadata, so that a large file costs little."""
     with location.open("rb") as stream:
         magic, size = stream.read(4), stream.seek(0, os.SEEK_END)
-        if magic != b"PAR1" or size < 12:
+        if magic != parquet.MAGIC or size < 12:
             return None
         stream.seek(size - 8)
         footer = int.from_bytes(stream.read(4), "little") + 8

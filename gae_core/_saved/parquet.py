@@ -14,6 +14,7 @@ from gae_core._saved import record
 from gae_core._settings.fields import Settings
 from gae_core._version import VERSION
 
+MAGIC = b"PAR1"
 _KEY = b"gae_lab"
 
 Kind = Literal["runs", "rollout"]
@@ -52,7 +53,7 @@ def is_saved(data: bytes) -> bool:
 
 def kind_saved(data: bytes) -> Kind | None:
     """Say what a saved analysis holds, from its first four bytes and its footer alone."""
-    if not data.startswith(b"PAR1"):
+    if not data.startswith(MAGIC):
         return None
     import pyarrow as pa
     import pyarrow.parquet as pq

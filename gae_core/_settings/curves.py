@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from pydantic.dataclasses import dataclass
 
 from gae_core._errors import InputError
-from gae_core._run import LARGEST_VALUE
+from gae_core._numbers import LARGEST_VALUE
 from gae_core._settings.fields import CONFIG
 
 

@@ -10,8 +10,7 @@ from gae_core._analyses.curves.words import percent
 from gae_core._curves.alignment import shared_span, whole_span
 from gae_core._curves.bands import median_level
 from gae_core._finding import Finding, Level
-from gae_core._numbers import counted, listed, position
-from gae_core._run import LARGEST_VALUE
+from gae_core._numbers import LARGEST_VALUE, counted, listed, position
 
 _Remark = tuple[str, Level, Sequence[object], str]
 """A code, a level, the cases if there are any, and a message with {} where they are listed."""

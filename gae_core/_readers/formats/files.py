@@ -112,7 +112,7 @@ def _parse(data: bytes, path: str, members: dict[str, Callable[[], bytes]]) -> P
         return sheets.parse_workbook(data, path, members)
     if members or data.startswith(NPY_MAGIC):
         return _parse_arrays(data, path)
-    if data.startswith(sheets.PARQUET_MAGIC):
+    if data.startswith(parquet.MAGIC):
         return (
             _parse_saved(data, path) if parquet.is_saved(data) else sheets.parse_parquet(data, path)
         )

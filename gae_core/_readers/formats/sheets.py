@@ -20,7 +20,6 @@ from gae_core._readers.formats.tables import table_logs
 from gae_core._readers.formats.text import parse_table
 from gae_core._readers.log import Log, Parsed, logged
 
-PARQUET_MAGIC = b"PAR1"
 WORKBOOK_MEMBER = "xl/workbook.xml"
 
 _CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,9})(\d{1,18})""")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gae_core._errors import InputError
+from gae_core._numbers import LARGEST_VALUE
 from gae_core._readers.rollouts.arrays import Arrays
 from gae_core._rollout import Flags, Floats, places
 
@@ -74,7 +75,7 @@ def _gamma(
     rows = np.column_stack(
         [values[1:][within], returns[1:][within], (returns - rewards)[:-1][within]]
     )
-    if len(rows) < 5 or not (np.abs(rows) < 1e100).all():
+    if len(rows) < 5 or not (np.abs(rows) < LARGEST_VALUE).all():
         return None
     weights, error, *_ = np.linalg.lstsq(rows[:, :2], rows[:, 2])
     exact = error.size and error[0] <= 1e-10 * np.sum(rows**2)
