@@ -54,12 +54,22 @@ def tabs(page: str, names: Sequence[str]) -> tuple[str, DeltaGenerator]:
     """Draw the tabs, and return the open one: only its content needs computing."""
     key, kept = f"{page}.tabs", f"{page}.tab"
     # Tabs forget their state at a page switch, and a link names the one to open.
-    st.session_state[key] = view.get(kept) if view.get(kept) in names else names[0]
+    opened = st.session_state[key] = view.get(kept) if view.get(kept) in names else names[0]
 
     def remember() -> None:
         view.put(kept, st.session_state[key])
 
+    # If the open tab moves, the browser may look it up among the old names and open another.
+    # Tabs that are drawn in a new place have no old names.
+    before, place = st.session_state.get(f"{key}.drawn", (names, 0))
+    if opened not in before or before.index(opened) != names.index(opened):
+        place = 1 - place
+    st.session_state[f"{key}.drawn"] = names, place
+    if place:
+        st.empty()
     drawn = st.tabs(names, key=key, on_change=remember)
+    if not place:
+        st.empty()
     return next((name, tab) for name, tab in zip(names, drawn, strict=True) if tab.open)
 
 

@@ -156,3 +156,33 @@ def test_real_monitor_logs_are_two_groups_of_three(browser, url, shared):
     upload(page, shared / "runs" / "sb3_monitor_seeds")
     curve = pd.read_csv(io.BytesIO(download(page, "CSV")))
     assert set(zip(curve.group, curve.n, strict=True)) == {("a2c", 3), ("ppo", 3)}
+
+
+LATE_TAB_NAMES = """
+const listen = WebSocket.prototype.addEventListener;
+let queue = Promise.resolve();
+WebSocket.prototype.addEventListener = function (kind, handle) {
+    const later = (event) => {
+        const isLate = new TextDecoder().decode(event.data).includes("Figure");
+        const pause = () => isLate && new Promise((go) => setTimeout(go, 200));
+        queue = queue.then(pause).then(() => handle(event));
+    };
+    listen.call(this, kind, kind === "message" ? later : handle);
+};
+"""
+
+
+def test_the_open_tab_stays_when_others_come_and_go_over_a_slow_connection(browser, tmp_path):
+    levels = {"sac/seed_0": 5, "ppo/seed_0": 1, "ppo/seed_1": 3}
+    write_files(tmp_path, {f"{run}.csv": f"step,reward\n1,0\n2,{n}\n" for run, n in levels.items()})
+    with serving(tmp_path) as server:
+        page = visit(browser, f"{server.url}/reward_curves")
+        page.add_init_script(LATE_TAB_NAMES)
+        page.reload()
+        click(page, "Runs", "tab")
+        for compared in (0, 1):
+            untick(page, 2)
+            expect(page.get_by_role("tab", name="Compare")).to_have_count(compared)
+            settle(page)
+            assert page.get_by_role("tab", selected=True).inner_text() == "Runs"
+            expect(page.get_by_test_id("stDataFrame").first).to_be_visible()
