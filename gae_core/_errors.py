@@ -15,3 +15,7 @@ class InputError(ValueError):
 
 class NothingYet(InputError):
     """The files hold no runs, as before a training has logged its first reward."""
+
+
+class EmptyFile(InputError):
+    """A file has at most a header."""

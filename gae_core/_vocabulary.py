@@ -19,8 +19,11 @@ _KNOWN_REWARDS = {
     "averageepret": "the episodes of an epoch",  # Spinning Up
     "eprewmean": "the last 100 episodes",  # Baselines
     "evaluation_average_returns": "the evaluation's episodes",  # rlkit
+    "exploration_average_returns": "the episodes of an epoch",
+    "evaluator_step_reward_mean": "the evaluation's episodes",  # DI-engine
     "test_return_mean": "the evaluation's episodes",  # PyMARL
     "environment": "the evaluation's episodes",  # d3rlpy
+    "metrics_environment": "the evaluation's episodes",
     "episode_score": "",  # Dreamer
     "environment_cumulative_reward": "recent episodes",  # ML-Agents
     "rewards_step": "recent episodes",  # rl_games
@@ -50,12 +53,17 @@ REWARD = _set(
     "reward rewards rew rews rwd return returns ret rets score scores epret epr recompensa "
     "recompensas récompense recompense ricompensa belohnung nagroda награда 奖励 回报 報酬 보상"
 )
-_NEARLY_REWARD = _set("success successes performance fitness win wins won battle mean average avg")
+_NEARLY_REWARD = _set(
+    "success successes performance fitness win wins won battle mean average avg qoe utility profit"
+)
 EPISODE = _set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
 EVALUATION = _set("eval evals evaluation evaluations test testing val valid validation")
 AVERAGED = _set("mean means avg average averaged running smoothed smooth moving rolling ema ma sma")
 _NEUTRAL = _set("train training total sum cumulative rollout charts env raw per of all list")
-SPREAD = _set("std stdev stddev sd se sem stderr var variance min max ci err error lower upper")
+SPREAD = _set(
+    "std stdev stddev sd se sem stderr var variance min max ci err error lower upper lcb ucb lcbs "
+    "ucbs"
+)
 CONFIG_WORDS = _set(
     "config configs configuration cfg params parameters args arguments hparams hyperparams "
     "hyperparameters variant settings options opts flags"
@@ -106,7 +114,8 @@ ALGORITHM = re.compile(
     r"|dpo|dqn|dreamer(v\d)?|drq(v2)?|grpo|impala|ippo|iql|iqn|maddpg|mappo|mpo|muzero|ppg|ppo"
     r"|qmix|qr-?dqn|q[-_ ]?learning|r2d2|rainbow|recurrentppo|redq|reinforce|rloo|sac|sarsa"
     r"|td3|td-?mpc2?|tqc|trpo|vdn|vpg|coma|qtran|qplex|happo|matd3|cpo|actor[-_ ]?critic"
-    r"|monte[-_ ]?carlo|dyna[-_ ]?q|drqn|npg|gail|fqf|nfq|naf|droq|td7|mbpo|cma-?es)(?![a-z])",
+    r"|monte[-_ ]?carlo|dyna[-_ ]?q|drqn|npg|gail|fqf|nfq|naf|droq|td7|mbpo|cma-?es"
+    r"|nfsp|rmappo|hatrpo|masac|facmac|mopo|dapo|gspo)(?![a-z])",
     re.IGNORECASE,
 )
 HYPERPARAMETERS = _set(
@@ -147,7 +156,7 @@ def words(name: str) -> list[str]:
     >>> words("Eval/AverageEpRet_v2")
     ['eval', 'average', 'ep', 'ret', 'v', '2']
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.removeprefix("ray/tune/"))
+    spaced = re.sub(r"(?<=[a-z])(?<!Qo)(?=[A-Z])", " ", name.removeprefix("ray/tune/"))
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
@@ -339,10 +348,11 @@ _MACHINE = _set(
     "user username entity project tags notes comment description timestamp date datetime job "
     "verbose verbosity wandb tensorboard tb mlflow neptune comet track render video videos logger "
     "logging log logs save saving checkpoint checkpoints ckpt resume load overwrite force headless "
-    "progress print jobs gui display visualize"
+    "progress print jobs gui display visualize screen"
 )
 _HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
 _NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")
+_FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a dataset are
 _OUTCOME = _set("best final last elapsed duration achieved")
 
 
@@ -360,7 +370,7 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
     found = set(words(name))
     if "seed" in found or "seeds" in found:
         return found.isdisjoint({"steps", "frames", "episodes"})  # seed_steps are random actions
-    if isinstance(value, str) and " at 0x" in value:
+    if isinstance(value, str) and (" at 0x" in value or _FITTED.match(value)):
         return True
     if found & {"std", "alpha", "prob"} or role(name) == "task":
         return False

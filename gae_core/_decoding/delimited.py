@@ -20,9 +20,10 @@ from gae_core._decoding import spelling
 from gae_core._decoding.chunks import Column, Rows
 from gae_core._decoding.encoding import as_text, check_text, text_start
 from gae_core._decoding.table_place import Layout, find_layout, split_rows
-from gae_core._errors import InputError
+from gae_core._errors import EmptyFile, InputError
 from gae_core._finding import Finding
 from gae_core._numbers import listed
+from gae_core._vocabulary import reward_rank
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -131,7 +132,10 @@ def _layout(data: bytes, name: str) -> Layout:
         raise InputError(f"{name} is not a table ({error}). Check its quotation marks.") from None
     if not layout.sample:
         held = f"only the header {', '.join(layout.header)[:200]}" if layout.header else "nothing"
-        raise InputError(f"{name} holds {held}. It needs rows of numbers.")
+        is_table = any(map(reward_rank, layout.header or ()))
+        raise (EmptyFile if is_table else InputError)(
+            f"{name} holds {held}. It needs rows of numbers."
+        )
     return layout
 
 

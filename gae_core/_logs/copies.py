@@ -14,9 +14,9 @@ from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
 from gae_core._remarks import Remarks
 from gae_core._run import Trace
-from gae_core._vocabulary import ALGORITHM
+from gae_core._vocabulary import ALGORITHM, words
 
-_START = 5
+_START, _FEWEST_ROUNDED = 5, 20
 _SUMMING_UP = re.compile(
     r"(?i)(^|[_/ -])(mean|avg|average[ds]?|median|std|aggregated?|combined|merged|summary)$"
     r"|^(mean|avg|averaged?|aggregated?)[_/ -]"
@@ -37,7 +37,12 @@ def is_distinctive(y: Floats) -> bool:
 
 def _is_precise(y: Floats) -> bool:
     """Say whether a few values have so many digits that they tell a run. One score may be a tie."""
-    return 1 < len(y) < _START and bool((np.abs(y * 1000 - np.round(y * 1000)) > 0.01).any())
+    return 1 < len(y) < _START and not _has_few_digits(y)
+
+
+def _has_few_digits(y: Floats) -> bool:
+    thousandths = 1000 * y[:_MOST_ALIKE]
+    return not (np.abs(thousandths - np.round(thousandths)) > 0.01).any()
 
 
 def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) -> set[Training]:
@@ -45,7 +50,8 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
     known = {training: y[np.isfinite(y)] for training, y in values.items()}
     starts = defaultdict[tuple[str, bytes], list[Training]](list)
     found = set()
-    for training in sorted(known, key=lambda t: (_preference(t), -len(known[t]), _remoteness(t))):
+    ordered = sorted(known, key=lambda t: (_preference(t), -len(known[t]), _remoteness(t)))
+    for training in ordered:
         y = known[training]
         # Plain values tell a run only together with its method and seed.
         is_telling = is_distinctive(y) or _is_precise(y)
@@ -62,15 +68,41 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
             found.add(training)
         elif first and len(known[first]) == len(y):
             remarks.add("identical_runs", f"{first.name} = {training.name}")
-            if len({_seed(first), _seed(training)} - {""}) < 2:
+            is_one_seed = len({_seed(first), _seed(training)} - {""}) < 2
+            if is_one_seed and not _were_launched_apart(first, training):
                 doubt = f"{training.name} may be a copy of {first.name}. If so, exclude it."
                 doubts.on_files.setdefault("copies", doubt)
                 doubts.suspect(training)
         elif first and _may_be_one_save(first, training):
-            remarks.add("earlier_saves", training.name, f"of {first.name}")
-            found.add(training)
+            is_rerun = _has_its_folder(training) and training.lead.key != first.lead.key
+            is_rerun = is_rerun or _were_launched_apart(first, training)
+            if is_rerun:
+                remarks.add("identical_runs", f"{training.name} = the start of {first.name}")
+            else:
+                remarks.add("earlier_saves", training.name, f"of {first.name}")
+                found.add(training)
         else:
             alike.append(training)
+    return found | _rounded_copies({t: known[t] for t in ordered if t not in found}, remarks)
+
+
+def _rounded_copies(values: Mapping[Training, Floats], remarks: Remarks) -> set[Training]:
+    """Return the logs that repeat an earlier one of another format with fewer digits."""
+    by_length = defaultdict(list)
+    for training in sorted(values, key=lambda t: _has_few_digits(values[t])):
+        if len(values[training]) >= _FEWEST_ROUNDED:
+            by_length[len(values[training])].append(training)
+    found = set()
+    for runs in by_length.values():
+        if len(runs) > _MOST_COMPARED or len(set(kinds := list(map(_kind, runs)))) < 2:
+            continue
+        samples = np.array([values[t][:: len(values[t]) // _MOST_ALIKE + 1] for t in runs])
+        for i, y in enumerate(samples):
+            # Two trainings differ by far more than a hundredth of their noise.
+            near = np.abs(samples[:i] - y).max(axis=1) < np.median(np.abs(np.diff(y, 2))) / 100
+            if first := next((runs[j] for j in np.flatnonzero(near) if kinds[j] != kinds[i]), None):
+                remarks.add("formats_merged", first.lead.file.path)
+                found.add(runs[i])
     return found
 
 
@@ -111,6 +143,21 @@ def _may_be_one_save(whole: Training, start: Training) -> bool:
     )
     is_named_alike = mine <= theirs or theirs <= mine
     return is_named_alike and (whole.config, _seed(whole)) == (start.config, _seed(start))
+
+
+def _has_its_folder(training: Training) -> bool:
+    """Say whether it has a folder of its own that is named for no save or spare copy."""
+    is_saved = _SPARE.search(training.name) or _OF_A_SAVE.intersection(words(training.name))
+    return training.lead.is_in_folder and not is_saved and not _starts(training)
+
+
+def _were_launched_apart(one: Training, other: Training) -> bool:
+    """Say whether logs began at different times, as when a seed is run again, and are no copies."""
+    return bool(_starts(one) and _starts(other)) and _starts(one).isdisjoint(_starts(other))
+
+
+def _starts(training: Training) -> set[float]:
+    return {source.log.started for source in training.sources} - {0}
 
 
 def _remoteness(training: Training) -> tuple[bool, bool, int]:
@@ -199,6 +246,6 @@ def _leads_to(first: Trace, later: Trace) -> bool:
 def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, Labels]) -> bool:
     seeds = {_seed(first), _seed(later)}
     group, other = labels[first].group, labels[later].group
-    words = other.removeprefix(group).lower()
-    is_named = other.startswith(group) and any(w in words for w in ("cont", "resum", "part"))
+    rest = other.removeprefix(group).lower()
+    is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))
     return len(seeds) == 1 and (group == other or is_named)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gae_core._finding import Finding
 from gae_core._logs.log import Log
-from gae_core._logs.trainings.training import Training
+from gae_core._logs.trainings.training import Holder, Training
 from gae_core._numbers import listed
 
 _MOST_SHOWN = 6
@@ -35,7 +35,7 @@ class Doubts:
     def of_columns(self, trainings: Sequence[Training]) -> None:
         """Doubt the first of the tables from which a reward was taken."""
         holders = (holder for t in trainings if t.reward for holder in t.metrics[t.reward])
-        paths = (h.source.file.path for h in holders if h.source.log.columns or not h.name)
+        paths = (h.source.file.path for h in holders if self._is_guessed(h))
         path = next((path for path in paths if path in self.tables), "")
         if not (log := self.tables.get(path)) or not log.columns:
             return
@@ -50,6 +50,11 @@ class Doubts:
                 f"In {path}, {titles} were read as different metrics, and {log.columns.reward} "
                 'as the reward. Choose another as the metric, or set columns_are to "runs".'
             )
+
+    def _is_guessed(self, holder: Holder) -> bool:
+        table = self.tables.get(holder.source.file.path)
+        is_a_column = table and table.columns and holder.name in table.columns.runs
+        return bool(holder.source.log.columns or not holder.name or is_a_column)
 
     def findings(self) -> list[Finding]:
         """Return the warning ``unsure`` for each."""

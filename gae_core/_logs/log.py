@@ -103,6 +103,7 @@ class Parsed:
         title: A better name for `folder`.
         is_deleted: The tool has marked the training in `folder` as deleted.
         problem: Why a file that looked like a log gave nothing.
+        is_empty: The problem is that it has at most a header.
         is_side_file: It is known not to be a log, so its problem is none.
         digest: Tells whether two uploads of one name are the same file.
         modified: When a file on a disk last changed, in seconds since 1970.
@@ -120,6 +121,7 @@ class Parsed:
     is_deleted: bool = False
     saved: Runs | None = None
     problem: str = ""
+    is_empty: bool = False
     is_side_file: bool = False
     digest: bytes = b""
     modified: float = 0.0

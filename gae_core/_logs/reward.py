@@ -150,6 +150,9 @@ def _stand_in(
     method, file = training.algorithms, training.lead.file
     is_peer = any(writer == file.writer for writer, _ in others)
     is_peer &= (file.writer, _words(training)) not in others
+    # One training writes its event files to one folder.
+    logged = {s.file.writer for s in training.sources if s.file.joining == "resumes"}
+    is_peer |= not training.is_evaluation and any(writer in logged for writer, _ in others)
     if others and not is_peer and method and file.folder is not None:
         return  # As with evaluations in logs/ppo and events in tensorboard/PPO_1.
     if others and not is_peer and (method or file.folder is not None):

@@ -29,6 +29,20 @@ def are_alike(curves: Sequence[Floats], leniency: float = 1) -> bool:
     return bool(is_one_start and sizes.max() <= 40 * leniency * sizes[sizes > 0].min())
 
 
+def are_as_rough(curves: Sequence[Floats]) -> bool:
+    """Say whether the curves start with a like noise, as seeds do before any has learned.
+
+    >>> noise = np.random.default_rng(0).normal(size=(2, 200))
+    >>> are_as_rough(list(noise)), are_as_rough([noise[0], noise[1] / 10])
+    (True, False)
+    """
+    starts = [y[np.isfinite(y)][: max(len(y) // 10, 20)] for y in curves]
+    if min(map(len, starts)) < 20:
+        return True
+    noises = [np.abs(np.diff(y)).mean() for y in starts]
+    return bool(max(noises) <= 4 * min(noises))
+
+
 def overlap(curves: Sequence[Floats]) -> bool:
     """Say whether every curve passes through one value, and none dwarfs another."""
     known = [finite for y in curves if len(finite := y[np.isfinite(y)])]

@@ -1,15 +1,18 @@
 """Logs that hold results and no training: single scores, short tables, tests and replays."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.labels.name_parts import launch_folder
 from gae_core._logs.log import UNNAMED
-from gae_core._logs.paths import folder_of, name_of
+from gae_core._logs.paths import folder_of, name_of, without_suffix
 from gae_core._logs.scales import are_alike
 from gae_core._logs.shapes import Shape, shape_of
 from gae_core._logs.tables.columns import counts_up
+from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import match_name
 from gae_core._remarks import Remarks
@@ -18,6 +21,10 @@ Shapes = Mapping[Training, Shape]
 
 _FEW_RESULTS, _MOST_TESTS = 30, 100
 _RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
+_SUMS_UP = re.compile(
+    r"(?i)(?<![a-z])(summary|compar[ei]|sweep|benchmark|analysis|sensitivity|best|leaderboard)"
+)
+_DATA = re.compile(r"(?i)(.+)[_ -](data|results?|values|y)\.\w+")
 _TEST_FOLDER = re.compile(r"(?i)/(tests?|testing|evals?|evaluations?)/")
 
 
@@ -30,7 +37,7 @@ def without_results(
         return list(trainings)
     shapes = {training: shape for training in trainings if (shape := shape_of(training))}
     gone: set[Training] = set()
-    for find in (_summaries, _final_tests, _tests_within_runs, _side_logs):
+    for find in (_summaries, _final_tests, _tests_within_runs, _twins, _echoes, _side_logs):
         gone.update(find({t: s for t, s in shapes.items() if t not in gone}, remarks, doubts))
     return [training for training in trainings if training not in gone]
 
@@ -39,7 +46,8 @@ def _summaries(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Trainin
     found = list(_scores(shapes))
     for training in found:
         remarks.add("summaries_skipped", training.lead.file.path)
-    if len(found) > 3 and len(shapes) - len(found) == 1:
+    kept = [shapes[training] for training in shapes.keys() - set(found)]
+    if len(found) > 3 and len(kept) == 1 and not kept[0].is_told:
         doubts.on_files["summaries"] = (
             f"The {len(found):,} single scores in {found[0].lead.file.path} were passed "
             "over for one whole curve. To read the scores, include only their files."
@@ -52,6 +60,10 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
     if not of_curves:
         return
     longest = max(shapes.values(), key=lambda shape: (shape.reward != UNNAMED, shape.points))
+    fullest = max(shapes.values(), key=lambda shape: shape.points)
+    long_names = {
+        name_of(t.lead.file.path) for t, s in shapes.items() if 4 * s.points > fullest.points
+    }
     phased = {s.file.path for t in shapes for s in t.sources if s.is_evaluation and s.log.name}
     for training, reward, series, points in shapes.values():
         file = training.lead.file
@@ -61,13 +73,24 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
             is_test = training.is_evaluation and not longest.training.is_evaluation
             is_warm_up = file.path in phased and not training.seed
             is_whole = reward != UNNAMED or len(file.logs) == 1
-            if is_warm_up or (is_test and not training.config) or (is_unlike and is_whole):
+            is_test &= not training.config or len(file.logs) > 1
+            if is_warm_up or is_test or (is_unlike and is_whole):
                 yield training
-        elif 1 < points <= min(_FEW_RESULTS, longest.points // 10):
+        elif file.joining == "resumes" or points > _MOST_TESTS:
+            continue
+        elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
+            if name_of(file.path) not in long_names and _is_unlike(training, fullest.training):
+                yield training
+        elif points <= min(_FEW_RESULTS, longest.points // 10) and reward != UNNAMED:
             has_x = any(counts_up(axis.values) for axis in series.axes.values())
-            has_x |= file.joining == "resumes"
-            if reward not in (UNNAMED, longest.reward) and not has_x:
+            if not has_x and (reward != longest.reward or _is_unlike(training, longest.training)):
                 yield training
+
+
+def _is_unlike(table: Training, run: Training) -> bool:
+    """Say whether half of a table's columns are none of a run's, unless a tool wrote it."""
+    shared = table.metrics.keys() & run.metrics.keys()
+    return table.lead.file.folder is None and 2 * len(shared) <= len(table.metrics)
 
 
 def _final_tests(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Training]:
@@ -112,11 +135,43 @@ def _tests_within_runs(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[
             yield training
 
 
+def _twins(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
+    """Yield the nameless numbers of ppo_steps, where ppo_data has those of the same training."""
+    nameless = {t: t.lead.file.path for t, shape in shapes.items() if shape.reward == UNNAMED}
+    stems = {found[1] for path in nameless.values() if (found := _DATA.fullmatch(path))}
+    for training, path in nameless.items() if stems else ():
+        stem, last = re.split(r"[_ -](?=[^_ -]*$)", f"_{without_suffix(path)}")
+        if stem[1:] in stems and take_apart(last).metric:
+            remarks.add("side_logs_skipped", path)
+            yield training
+
+
+def _echoes(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
+    """In the folder of one launch, yield the printouts and tables beside its training's log."""
+    launches = defaultdict(list)
+    for training, shape in shapes.items():
+        launches[launch_folder(training.lead.file.path)].append(shape)
+    launches.pop("", None)
+    for folder, found in launches.items():
+        exact = [s for s in found if s.reward != UNNAMED and not s.training.lead.file.is_rounded]
+        mains = [shape for shape in exact if shape.is_evident] or exact
+        if len(mains) != 1:
+            continue
+        main = mains[0].training
+        for training in (shape.training for shape in found if shape.training is not main):
+            path = training.lead.file.path
+            is_named = vocabulary.names_a_run(path.removeprefix(folder)) or training.group
+            if not is_named and len(training.lead.file.logs) == 1 and _is_unlike(training, main):
+                remarks.add("side_logs_skipped", path)
+                yield training
+
+
 def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Training]:
     """Beside evident trainings, yield the logs of other measures that follow no training."""
     evident = [training for training, shape in shapes.items() if shape.is_evident]
     logged = {name for training in evident for name in training.metrics}
     methods = frozenset[str]().union(*(training.algorithms for training in evident))
+    starts = {_start(shapes[training]) for training in evident}
     for training, shape in shapes.items() if evident else ():
         is_other = not any(map(vocabulary.is_reward, logged & training.metrics.keys()))
         if not is_other or shape.is_told or not shape.follows_no_training:
@@ -129,6 +184,7 @@ def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Tra
         remarks.add("side_logs_skipped", path)
         is_named = shape.reward != UNNAMED or vocabulary.names_a_run(training.name)
         may_be_run = is_named or are_alike([shape.series.y, shapes[evident[0]].series.y])
+        may_be_run = may_be_run and _start(shape) not in starts
         if may_be_run and is_long and not training.is_evaluation:
             doubts.on_files.setdefault(
                 "left out",
@@ -136,3 +192,8 @@ def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Tra
                 "is one, include only such files.",
             )
         yield training
+
+
+def _start(shape: Shape) -> bytes:
+    """Tell a curve by its first values, in the single precision of an event file."""
+    return shape.series.y[:10].astype("float32").tobytes()

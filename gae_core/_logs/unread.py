@@ -8,6 +8,7 @@ from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import folder_of, name_of, stem_of
+from gae_core._logs.shapes import shape_of
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
 from gae_core._remarks import Remarks, first_few
@@ -23,8 +24,8 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
 
     read = {source.file.path for t in trainings if t.reward for source in t.sources}
     shapes = {shape(t.lead.file.path) for t in trainings if t.reward and t.lead.file.folder is None}
-    others = (file.path for file in files if file.path not in read and not file.is_side_file)
-    unread = [path for path in others if shape(path) in shapes]
+    others = (file for file in files if file.path not in read and not file.is_side_file)
+    unread = [file.path for file in others if shape(file.path) in shapes and not file.is_empty]
     methods = vocabulary.algorithms(" ".join([*read, *(t.group for t in trainings)]))
     for file in (file for file in files if file.problem or file.path.endswith((".pkl", ".pickle"))):
         is_curve = not vocabulary.REWARD.isdisjoint(vocabulary.words(stem_of(file.path)))
@@ -33,7 +34,17 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
                 f"{file.path} could not be read, and seems to hold the rewards of a method that "
                 "is missing here. Save it as CSV."
             )
-    if 3 * len(unread) > sum(bool(training.reward) for training in trainings):
+    for training in (t for t in trainings if not t.reward and not t.is_evaluation):
+        curve = shape_of(training)
+        is_curve = bool(training.lead.guess or (curve and curve.points > 1))
+        if is_curve and methods and not training.algorithms <= methods:
+            doubts.on_files.setdefault(
+                "left out",
+                f"{training.name} lacks the reward of the other runs, so its method is missing "
+                "here. To read it, choose its metric.",
+            )
+    is_damaged = any(file.problem for file in files if file.path in set(unread[:100]))
+    if is_damaged or 3 * len(unread) > sum(bool(training.reward) for training in trainings):
         doubts.on_files["unread"] = (
             f"No reward was found in {listed(unread, 2)}, though the logs of other runs are named "
             "alike. If those are runs too, choose their metric."

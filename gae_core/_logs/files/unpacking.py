@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gae_core._decoding import archives
-from gae_core._errors import InputError
+from gae_core._errors import EmptyFile, InputError
 from gae_core._logs.formats import registry
 from gae_core._logs.formats.format import Opened
 from gae_core._logs.log import Parsed
@@ -46,7 +46,7 @@ class _Unpacker:
                 parsed = registry.parse(Opened(path, data, dict(members)))
             yield from [parsed] if parsed else self._folder(path, members, depth)
         except InputError as error:
-            yield Parsed(path, problem=str(error))
+            yield Parsed(path, problem=str(error), is_empty=isinstance(error, EmptyFile))
 
     def _folder(
         self, path: str, members: list[tuple[str, Callable[[], bytes]]], depth: int

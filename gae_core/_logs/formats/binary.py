@@ -21,7 +21,7 @@ from gae_core._numbers import listed
 _NEVER_LOGS = (
     r"\.(pt|pth|ckpt|safetensors|onnx|h5|pb|index|meta|data-\d+-of-\d+|msgpack|bin|d3|png|jpe?g|gif"
     r"|svg|pdf|mp4|avi|webm|py|pyc|ipynb|sh|md|tex|html|toml|lock|patch|diff|pkl|pickle|jinja"
-    r"|th|keras|joblib|hdf5|mov|wav|docx|pptx)$"
+    r"|th|nn|torch|tflite|keras|joblib|hdf5|mov|wav|docx|pptx)$"
     r"|(^|/)((readme|license|requirements)[^/]*|checkpoint)$"
 )
 _PARAMETERS = re.compile(r"(^|[/._])(W|b|weights?|bias(es)?|kernel)(\d*|:0)($|/)")

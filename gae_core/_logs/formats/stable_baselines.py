@@ -9,7 +9,7 @@ import numpy as np
 from gae_core._decoding.delimited import read_delimited
 from gae_core._decoding.encoding import as_text
 from gae_core._decoding.numpy_files import read_arrays
-from gae_core._errors import InputError
+from gae_core._errors import EmptyFile, InputError
 from gae_core._finding import Finding
 from gae_core._logs.formats.format import Format, Opened, run_folder
 from gae_core._logs.log import Axis, Log, Parsed, Series
@@ -29,7 +29,7 @@ def _parse(file: Opened) -> Parsed | None:
         return _evaluations(file)
     head, stem = as_text(file.data[:2000]), stem_of(file.path)
     if re.fullmatch(r'#\{[^\n]*"t_start"[^\n]*\s*(r,l,t[^\n]*\s*)?', head):
-        raise InputError(f"{file.path} is a monitor file in which no episode has ended yet.")
+        raise EmptyFile(f"{file.path} is a monitor file in which no episode has ended yet.")
     if file.members or not (_HEADER.search(head) or stem.lower().endswith("monitor")):
         return None
     frame, findings = read_delimited(file.data, file.path, logged_nan=LOGGED_NAN)

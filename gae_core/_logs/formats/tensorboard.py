@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.events import is_event_file, read_events
-from gae_core._logs.formats.format import Format, Opened, as_metric, run_folder
+from gae_core._logs.formats.format import Format, Opened, as_metric, run_folder, set_aside
 from gae_core._logs.formats.scalars import scalar_series
 from gae_core._logs.log import Log, Parsed
-from gae_core._logs.paths import folder_of, name_of, stem_of
+from gae_core._logs.paths import ancestors, folder_of, name_of, stem_of
 
 _DOWNLOAD = re.compile(r"run[-_](.+?)[-_]tag[-_](.+)")
 
@@ -40,9 +40,14 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     folders = {folder_of(file.path) for file in files if file.writer == "events"}
     found = [_added(file) if file.writer == "events" else None for file in files]
     siblings = Counter(added[:2] for added in set(found) if added)
+    holding = {above for folder in folders for above in ancestors(folder)}
     claimed = []
     for file, added in zip(files, found, strict=True):
-        if added and (added[0] in folders or siblings[added[:2]] > 1):
+        if file.writer == "events" and (run := _above_own_key(file)) is not None:
+            file = dataclasses.replace(file, folder=run_folder(f"{run}/"))
+        elif _is_export(file) and folder_of(file.path) in holding:
+            file = set_aside(file)
+        elif added and (added[0] in folders or siblings[added[:2]] > 1):
             run, tag, key = added
             log = dataclasses.replace(
                 file.logs[0], series={f"{tag}/{key}": file.logs[0].series[tag]}
@@ -53,6 +58,24 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
             file = as_metric(file, download[2], folder)
         claimed.append(file)
     return claimed
+
+
+def _above_own_key(file: Parsed) -> str | None:
+    """Return the run of ``add_scalars(tag, {tag: value})``, which MAPPO's code uses throughout."""
+    tags = [tag for log in file.logs for tag in log.series]
+    folder = f"/{folder_of(file.path)}"
+    for tag in tags if len(tags) == 1 else ():
+        for ending in f"/{tag}/{tag}", f"/{tag.replace('/', '_')}_{tag}":
+            if folder.endswith(ending):
+                return folder.removesuffix(ending)[1:]
+    return None
+
+
+def _is_export(file: Parsed) -> bool:
+    """Know tensorboardX's export_scalars_to_json by its keys, which are the writer's folders."""
+    within = f"/{name_of(folder_of(file.path))}/"
+    names = ("/".join(log.name) for log in file.logs)
+    return file.writer == "json" and all(within in f"/{name}" for name in names)
 
 
 def _added(file: Parsed) -> tuple[str, str, str] | None:

@@ -7,7 +7,7 @@ import re
 from gae_core._decoding import spelling
 from gae_core._decoding.console import console_rows
 from gae_core._decoding.encoding import as_text, is_text
-from gae_core._errors import InputError
+from gae_core._errors import EmptyFile, InputError
 from gae_core._logs.formats.config_files import printed_arguments
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Log, Parsed
@@ -24,7 +24,7 @@ def _parse(file: Opened) -> Parsed | None:
     if members:
         return None
     if not data or data.isspace():
-        raise InputError(f"{path} is empty.")
+        raise EmptyFile(f"{path} is empty.")
     if not is_text(data):
         raise InputError(
             f"{path} is neither a known log format nor UTF-8 text. Save it as CSV (UTF-8)."

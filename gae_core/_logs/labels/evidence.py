@@ -102,10 +102,11 @@ def _part(
     runs: Sequence[Training], settings: list[str], labels: dict[Training, Labels], doubts: Doubts
 ) -> None:
     """Part runs that logged different settings: by those, or else each from every other."""
+    logged = {(labels[t].seed, *t.lead.log.constants.items()) for t in runs}
+    is_enough = bool(settings) or len({labels[t].seed for t in runs}) == len(logged)
     for i, training in enumerate(runs):
         label = labels[training]
         told = settings[i] if settings else label.seed and f"#{label.seed}"
-        is_enough = bool(settings) or len({labels[t].seed for t in runs}) == len(runs)
         group = f"{label.group} {told}".strip() if told and is_enough else training.name
         labels[training] = label._replace(group=group)
     if not settings and any(t.seed or name_parts.take_seed(t.name)[1] for t in runs):

@@ -12,7 +12,7 @@ from gae_core._logs.labels.hyperparameters import configured_methods
 from gae_core._logs.labels.numbering import take_numbered_seeds, take_repeated_counts
 from gae_core._logs.labels.task_names import Segments, numbered_tasks, take_tasks, tasks_by_position
 from gae_core._logs.trainings.file_names import take_apart
-from gae_core._logs.trainings.training import Training, shared_depth
+from gae_core._logs.trainings.training import Source, Training, shared_depth
 from gae_core._vocabulary import ALGORITHM
 
 _FILLER = (
@@ -106,7 +106,7 @@ def _without_tries(texts: list[str], trainings: Sequence[Training]) -> list[str]
         is_try = (is_of_a_seed or tries[stem, training.parts[:-1]] == 1) and _ENDS_A_NAME.search(
             stem
         )
-        kept.append(stem if is_try or re.search(r"(?i)seed_?\d+$", stem) else text)
+        kept.append(stem if is_try or re.search(r"(?i)(seed|run)_?\d+$", stem) else text)
     return kept
 
 
@@ -117,11 +117,16 @@ def _is_counted(training: Training) -> bool:
 def _telling_parts(training: Training, is_alone: bool, shared: int) -> list[str]:
     """Leave out an upload's number, a file's name such as eval, and an invented name."""
     lead = training.lead
-    is_mute = is_alone and lead.is_in_folder and lead.file.folder is None and not lead.log.name
+    is_mute = is_alone and lead.is_in_folder and not lead.log.name
+    is_mute = is_mute and (lead.file.folder is None or (lead.is_evaluation and _is_plain(lead)))
     is_mute = is_mute and not any(map(str.isdigit, training.parts[-1]))
     telling = training.parts[shared : len(training.parts) - is_mute]
     parts = [part for part in telling if not re.fullmatch(r"upload \d+", part)]
     return [part for part in parts if not (training.config and name_parts.is_invented(part))]
+
+
+def _is_plain(source: Source) -> bool:
+    return len(source.parts) > 1 and not take_apart(source.parts[-1]).rest
 
 
 def _segments(text: str) -> Segments:

@@ -50,7 +50,11 @@ def _meaning(name: str, value: object) -> object:
         return value
     text = name_parts.take_seed(name_parts.without_stamps(value[:500]))[0]
     if _NAME_KEY.match(vocabulary.key(name.rpartition(".")[2])):
-        text = re.sub(r"[\s_-]+\d+(?=\W*$)", "", "" if name_parts.is_invented(value) else text)
+        text = re.sub(
+            r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)",
+            "",
+            "" if name_parts.is_invented(value) else text,
+        )
     return text.strip("/_- ")
 
 
@@ -92,9 +96,14 @@ def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:
     """Return the text under the best of these keys, and under others that tell more runs apart."""
     found = {name for t in trainings for name, value in t.config.items() if isinstance(value, str)}
     places = {name: place for name in found if (place := _place(name, keys)) is not None}
+    # Where objects were saved with the settings, the way to a key differs in every run.
+    ends = {name: _keys_of(name)[1] if " at 0x" in name else name for name in places}
+    configs = [{ends[n]: v for n, v in t.config.items() if n in ends} for t in trainings]
     texts = [""] * len(trainings)
-    for name in sorted(places, key=lambda name: (places[name], len(name), name)):
-        values = [str(training.config.get(name, ""))[:200] for training in trainings]
+    for name in dict.fromkeys(
+        ends[n] for n in sorted(places, key=lambda n: (places[n], len(n), n))
+    ):
+        values = [str(config.get(name, ""))[:200] for config in configs]
         values = ["" if re.search(r"[<{\[]|^none$", value, re.I) else value for value in values]
         longer = [
             "/".join(filter(None, dict.fromkeys(pair))) for pair in zip(values, texts, strict=True)
@@ -108,7 +117,7 @@ def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:
 
 def configured_tasks(trainings: Sequence[Configured]) -> list[str]:
     """Return the task in each run's config."""
-    return _texts(trainings, f"{_TASK_KEYS} domain_name domain environment")
+    return _texts(trainings, f"{_TASK_KEYS} domain_name domain environment instance layout_name")
 
 
 def configured_methods(trainings: Sequence[Configured]) -> list[str]:

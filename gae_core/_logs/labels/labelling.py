@@ -56,16 +56,21 @@ def _with_one_case(labels: list[Labels]) -> list[Labels]:
 
 
 def _with_one_spelling(labels: list[Labels]) -> tuple[list[Labels], list[Finding]]:
-    """Make one task of dog-run and dog_run, as different tools write it, if no group has both."""
+    """Make one task of dog-run and DogRun, or of ant and the only Ant-v4, if no group has both."""
+    keys = {task: re.sub(r"_|(?<!\d)-|-(?!\d)", "", task).casefold() for _, task, _ in labels}
+    ids = defaultdict(list)
+    for key in set(keys.values()):
+        ids[re.sub(r"v\d+$", "", key)].append(key)
     groups: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for group, task, _ in labels:
-        groups[re.sub(r"(?<!\d)-|-(?!\d)", "_", task).casefold()][task].add(group)
+        key = keys[task]
+        groups[max(ids[key]) if key and len(ids[key]) == 2 else key][task].add(group)
     renamed = {
-        task: min(spellings)
+        task: fullest
         for spellings in groups.values()
         if sum(map(len, spellings.values())) == len(set().union(*spellings.values()))
         for task in spellings
-        if task != min(spellings)
+        if task != (fullest := min(spellings, key=lambda task: (-len(keys[task]), task)))
     }
     cases = listed([f"{old} = {new}" for old, new in renamed.items()])
     finding = Finding("tasks_merged", "info", f"These were read as one task: {cases}.")

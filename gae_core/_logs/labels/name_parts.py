@@ -2,6 +2,7 @@
 
 import re
 
+from gae_core._logs.paths import ancestors, folder_of, name_of
 from gae_core._vocabulary import ALGORITHM, HYPERPARAMETERS, words
 
 BREAK = "/"
@@ -29,7 +30,7 @@ _STAMP = re.compile(
             rf"(?<![\d.A-Za-z])0[1-9]-?[0-3]\d[-_]{_CLOCK}(?![\d.])",
             r"(?<![\d.])(?:\d\d-\d\d-(?:20)?\d\d[_ ])?\d\d[-:]\d\d[-:]\d\d(?![\d.])",
             r"(?<![\d.])[0-3]?\d(?:\.[0-5]?\d){3,5}(?![\d.])",
-            r"(?<=-)0[1-9]-[0-3]\d(?=-)",
+            r"(?<=-)(?:0[1-9]-[0-3]\d|1[0-2]-0[1-9]|1[0-2]-[1-3]\d(?=-im\d))(?=-)",
             r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
             r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
             rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}",
@@ -38,7 +39,8 @@ _STAMP = re.compile(
 )
 _SEED = re.compile(
     rf"(?:(?i:seeds?)|{_BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
-    rf"|{_BEFORE}[sS](\d+){_AFTER}(?!\.\d)"
+    r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
+    rf"|{_BEFORE}(?:S|s[-_]?)(\d+){_AFTER}(?!\.\d)"
     rf"|{_BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){_AFTER}(?=/|$)"
 )
 
@@ -59,6 +61,7 @@ _TASK_NAMES = (
     "yars_?revenge door_?key four_?rooms multi_?room lava_?gap key_?corridor anymal roundabout "
     "antmaze maze2d kitchen snake flappy(?:_?bird)? (?:super_?)?mario(?:_?bros)? tetris "
     "grid_?world highway tic_?tac_?toe connect_?(?:4|four) "
+    "(?:leduc|limit|kuhn)_?(?:holdem|poker) doudizhu uno sokoban gomoku othello cramped_?room "
     "simple_?spread simple_?tag simple_?adversary simple_?speaker_?listener simple_?reference "
     "2s3z 3s5z 1c3s5z mmm2 bane_vs_bane so_many_baneling"
 )
@@ -73,11 +76,18 @@ _VARIANT = (
     r"|(?:(?<=walker.)|(?<=cheetah.)|(?<=humanoid.)|(?<=dog.)|(?<=quadruped.))run"
 )
 _FAMILY = "MiniGrid|MiniWorld|BabyAI|MiniHack|Isaac|MinAtar|Safety"
+_META_WORLD = (
+    "(?:assembly|basketball|bin|box|button|coffee|dial|disassemble|door|drawer|faucet|hammer|hand"
+    "|handle|lever|peg|pick|plate|push|reach|shelf|soccer|stick|sweep|window)"
+    "(?:-(?:back|button|close|hole|insert|into|lock|of|open|out|picking|place|press|pull|push|side"
+    "|slide|topdown|turn|unlock|unplug|wall))*"
+)
 _VERSIONED = re.compile(
     rf"(?:(?:{_FAMILY})-[A-Za-z0-9-]{{1,80}}?"
     rf"|{_BEFORE}(?i:(?:{_KNOWN})(?:{_ENDING})*(?:-(?:{_VARIANT}))*)"
+    rf"|{_BEFORE}{_META_WORLD}"
     r"|(?<![A-Za-z0-9-])(?!base|ours|model|agent|policy|method|exp|test|train)[a-z]{4,30}(?:-[a-z][a-z0-9]{1,20}){0,3}(?=-v0)"
-    r"|[A-Z][A-Za-z0-9]{1,60}(?:-ram)?)-v\d+(?![\d.])"
+    r"|[A-Z][A-Za-z0-9]{1,60}(?:-ram)?)-v\d+(?!\.?\d)"
 )
 _NAMED = re.compile(
     rf"{_BEFORE}(?:(?:dmc|dm_control|atari|atari100k|procgen|mujoco|gym)[-_])?"
@@ -124,6 +134,18 @@ def take_seed(text: str) -> tuple[str, str]:
     """
     seeds = ["".join(groups) for groups in _SEED.findall(text)]
     return _SEED.sub(BREAK, text), seeds[-1] if seeds else ""
+
+
+def launch_folder(path: str) -> str:
+    """Return a file's deepest folder that is named for a seed or a time, if there is one.
+
+    >>> launch_folder("ppo/seed_1/logs/a.csv"), launch_folder("ppo/seed_1.csv")
+    ('ppo/seed_1', '')
+    """
+    for folder in reversed(ancestors(folder_of(path))):
+        if _SEED.search(name := name_of(folder)) or _STAMP.search(name):
+            return folder
+    return ""
 
 
 def take_task(text: str, *, by_name: bool = True) -> tuple[str, str]:

@@ -36,6 +36,11 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     """Return the paths without stamps and tasks, and the tasks: by column, name or config."""
     texts = [name_parts.without_stamps(path) for path in paths]
     taken = [name_parts.take_task(text) for text in texts]
+    if not any(task for _, task in taken):
+        # The 1 of cartpole1 beside acrobot1 counts tries. That of maze1 beside maze2 may not.
+        loose = [name_parts.take_task(re.sub(r"(?<=[a-z])(?=\d\b)", "_", text)) for text in texts]
+        if all(task for _, task in loose) and len({task.lower() for _, task in loose}) > 1:
+            taken = loose
     if 3 * sum(bool(task) for _, task in taken) < len(taken):
         taken = [name_parts.take_task(text, by_name=False) for text in texts]
     rests, tasks = map(list, zip(*taken, strict=True))
@@ -106,7 +111,11 @@ def _levels_of_tasks(texts: list[str]) -> dict[int, tuple[int, bool]]:
     levels = {}
     for (depth, at), names in sorted(values.items(), reverse=True):
         if known := sum(name_parts.take_task(name)[1] == name for name in names if name):
-            levels[depth] = at, len(names) >= _MANY_TASKS and 10 * known >= len(names) and known > 2
+            is_suite = len(names) >= _MANY_TASKS and 10 * known >= len(names) and known > 2
+            # An ending that most tasks have, as in 3s5z_random, is a method.
+            endings = Counter(name_parts.take_task(name)[0] for name in names)
+            shared = max((n for rest, n in endings.items() if rest.strip("/")), default=0)
+            levels[depth] = at, is_suite and (shared < 3 or 2 * shared <= known)
         elif _are_ids(names):
             levels[depth] = at, False
     return levels
@@ -152,7 +161,7 @@ def tasks_by_position(
     unchanged = rests, [""] * len(rests)
     is_given = any(training.group for training in trainings)
     if is_glued := all(len(row) == 1 for row in rows):
-        rows = [_algorithm_and_rest(row[0]) for row in rows]
+        rows = _methods_and_rests([row[0] for row in rows])
     if len(set(map(len, rows))) > 1 or (is_glued and is_given):
         return unchanged
     # Only between a folder of methods and a folder of tasks is crossing enough by itself.
@@ -181,6 +190,18 @@ def tasks_by_position(
                 "task, give a pattern such as {group}/{task}."
             )
     return unchanged
+
+
+def _methods_and_rests(names: list[str]) -> list[Segments]:
+    """Split each name at its algorithm. Beside ppo_fast, the method of mine_fast is mine."""
+    rows = list(map(_algorithm_and_rest, names))
+    rests = sorted({row[1] for row in rows if len(row) == 2}, key=len, reverse=True)[:_MOST_SHAPES]
+    for i, name in enumerate(names):
+        for rest in rests if len(rows[i]) == 1 else ():
+            if (method := name.removeprefix(f"{rest}_").removesuffix(f"_{rest}")) != name:
+                rows[i] = [method, rest]
+                break
+    return rows
 
 
 def _algorithm_and_rest(name: str) -> Segments:

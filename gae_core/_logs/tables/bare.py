@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Axis, ColumnGuess, Log, Series, check_run_count
-from gae_core._logs.scales import are_alike, is_smoothed_copy, move_together
+from gae_core._logs.scales import are_alike, are_as_rough, is_smoothed_copy, move_together
 from gae_core._logs.tables.columns import counts_up, sampling, series_of, with_gaps
 from gae_core._numbers import Floats, counted
+from gae_core._vocabulary import names_a_run, reward_rank
 
 _SURELY_RUNS = 10
 """Nobody logs so many metrics without naming them."""
@@ -88,8 +90,22 @@ def guess_columns(series: dict[str, Series], *, may_be_runs: bool = False) -> Co
         return guess._replace(are="runs" if is_one_odd else "metrics", is_sure=False)
     if not may_be_runs and any(itertools.starmap(is_smoothed_copy, _pairs(curves))):
         return guess._replace(are="metrics", is_sure=False)
+    if not may_be_runs and (middle := _between_bounds(series)):
+        return guess._replace(are="metrics", is_sure=False, reward=middle)
+    if not may_be_runs and len(curves) < 5 and not are_as_rough(curves):
+        return guess._replace(are="metrics", is_sure=False)
     is_sure = (may_be_runs or len(curves) > 4) and not move_together(*curves[:2])
     return guess._replace(is_sure=is_sure)
+
+
+def _between_bounds(series: dict[str, Series]) -> str:
+    """Of three series that share their range and never cross, return the middle one."""
+    names = sorted(series, key=lambda name: np.nansum(series[name].y))
+    if len(names) != 3 or len({len(each.y) for each in series.values()}) > 1:
+        return ""
+    low, middle, high = (series[name].y for name in names)
+    is_within = len(middle) >= 30 and not ((low > middle) | (middle > high)).any()
+    return names[1] if is_within and low.max() > high.min() else ""
 
 
 def _is_schedule(y: Floats) -> bool:
@@ -150,16 +166,32 @@ def _is_numbered(title: str) -> bool:
     return side in ("row", "column") and number.isdigit()
 
 
+def as_written(title: str) -> str:
+    """Drop the count that this reader or pandas gives to a title that comes again.
+
+    >>> as_written("return (2)"), as_written("return.1"), as_written("return_0.1")
+    ('return', 'return', 'return_0.1')
+    """
+    return re.sub(r"( \(\d+\)|(?<!\d)\.[1-9]\d?)$", "", title)
+
+
+def shared_reward(titles: Sequence[str]) -> str:
+    """Return the title that several columns all have, if it names a reward and no run."""
+    is_repeated = len(titles) > 1 and set(map(as_written, titles)) == {titles[0]}
+    is_reward = is_repeated and reward_rank(titles[0]) and not names_a_run(titles[0])
+    return titles[0] if is_reward else UNNAMED
+
+
 def as_runs(log: Log, titles: Sequence[str]) -> list[Log]:
-    """Make a run of each of these series. Numbered ones are seeds."""
-    logs = []
+    """Make a run of each of these series. Numbered ones are seeds, as are those of one reward."""
+    logs, reward = [], shared_reward(titles)
     for number, title in enumerate(titles, start=1):
         series = with_gaps(log.series[title], padded=True)
         if not series.axes and series.logged is not None:
             rows = Axis(np.arange(1.0, len(series.y) + 1), "episode")
             series = dataclasses.replace(series, axes={"episodes": rows})
-        run = dataclasses.replace(log, series={UNNAMED: series}, columns=None, stacked=False)
-        if _is_numbered(title):
+        run = dataclasses.replace(log, series={reward: series}, columns=None, stacked=False)
+        if reward or _is_numbered(title):
             logs.append(
                 dataclasses.replace(run, seed="/".join(filter(None, [log.seed, f"{number}"])))
             )

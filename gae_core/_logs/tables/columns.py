@@ -147,7 +147,9 @@ def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
     names = sorted(ranks, key=ranks.__getitem__)
     episodes = next((numbers[name] for name in names if ranks[name][1] == "episode"), None)
-    measured = [name for name in names if _is_each_episodes_own(name, numbers[name], episodes)]
+    measured = _counts_of_batches({name: numbers[name] for name in names}) or [
+        name for name in names if _is_each_episodes_own(name, numbers[name], episodes)
+    ]
     axes = {name: Axis(numbers[name], ranks[name][1]) for name in names if name not in measured}
     axes = axes or _unnamed_axis(numbers)
     lengths = [name for name in numbers if vocabulary.is_length(name)]
@@ -188,6 +190,15 @@ def _is_each_episodes_own(name: str, values: Floats, episodes: Floats | None) ->
         return plural and rises > 0 and falls > 1 and 4 * falls > rises and not _restarts(values)
     episode_rises, episode_falls, _ = _moves(episodes)
     return falls > episode_falls or (rises < stays <= episode_rises and not episode_falls)
+
+
+def _counts_of_batches(axes: Mapping[str, Floats]) -> list[str]:
+    """Return the episodes and steps in each row's batch. Unlike shuffled totals, they disagree."""
+    counts = {name: x for name, x in axes.items() if _is_each_episodes_own(name, x, None)}
+    if len({vocabulary.unit_of(name) for name in counts} & {"episode", "step"}) < 2:
+        return []
+    moves = np.sign(np.diff([x[np.isfinite(sum(counts.values()))] for x in counts.values()]))
+    return list(counts) if (moves[0] * moves[1] < 0).any() else []
 
 
 def _moves(values: Floats) -> tuple[int, int, int]:

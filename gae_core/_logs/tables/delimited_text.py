@@ -16,7 +16,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Axis, Log, check_run_count
 from gae_core._logs.tables.bare import array_logs, unnamed_log
-from gae_core._logs.tables.columns import LOGGED_NAN, as_column, label
+from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_up, label
 from gae_core._logs.tables.long import table_logs
 from gae_core._logs.tables.run_per_line import line_logs
 
@@ -91,6 +91,10 @@ def _headerless(
 ) -> tuple[list[Log], list[Finding]]:
     if all(column.dtype == np.float64 for column in columns):
         return array_logs(np.column_stack(columns), path)
+    numbers = [column for column in columns if column.dtype == np.float64]
+    is_one_run = columns[0].dtype == np.float64 and len(numbers) > 1 and counts_up(columns[0])
+    if is_one_run and all(isinstance(c, str) for w in columns if w.dtype == object for c in w):
+        return array_logs(np.column_stack(numbers), path)  # The words tell how episodes ended.
     names = columns[0]
     is_named = all(isinstance(name, str) for name in names[1:]) and len(columns) > 2
     if is_named and all(column.dtype == np.float64 for column in columns[1:]):

@@ -9,7 +9,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, ColumnGuess, Log, Series
-from gae_core._logs.tables.bare import guess_columns
+from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
 
 _SEED = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
@@ -37,7 +37,11 @@ def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
 def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
     kept = [title for title in series if _SEED.search(title) or not vocabulary.is_summary(title)]
     named = [title for title in kept if vocabulary.names_a_run(title) and "/" not in title]
-    if rewards := [title for title in kept if vocabulary.reward_rank(title)]:
+    rewards = [title for title in kept if vocabulary.reward_rank(title)]
+    repeated = _repeated(vocabulary.best_reward(rewards) or next(iter(series)), series)
+    if repeated and not named:
+        return guess_columns(repeated)
+    if rewards:
         is_numbered = len({re.sub(r"\d+", "0", title) for title in rewards}) == 1
         is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
         if len(rewards) > 1 and (is_numbered or set(rewards) <= set(named)):
@@ -56,6 +60,13 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
     )
     guess = guess_columns({title: series[title] for title in kept})
     return guess._replace(are="runs", is_sure=True) if is_numbered or named else guess
+
+
+def _repeated(title: str, series: Mapping[str, Series]) -> dict[str, Series]:
+    """Return the columns that have this title, if it is a reward's or none, and several do."""
+    found = {name: y for name, y in series.items() if as_written(name) == title}
+    may_be_reward = vocabulary.reward_rank(title) or vocabulary.is_placeholder(title)
+    return found if may_be_reward and len(found) > 1 else {}
 
 
 def _is_mean(title: str, runs: list[str], series: Mapping[str, Series]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
+_WORD = re.compile(r"QoE|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
 
 
 def _set(text: str) -> frozenset[str]:
@@ -21,7 +21,9 @@ _MEASURED = vocabulary.REWARD | _set(
 # These also name variants, as in dqn_n_steps, so they are metrics only with nothing beside them.
 _MEASURED_ALONE = _set(
     "length len steps step time epsilon eps entropy obs observations states actions q v "
-    "table values policy error kl lr fps duration episodes epochs iterations x frames seeds"
+    "table values policy error kl lr fps duration episodes epochs iterations x frames seeds "
+    "delay delays latency energy power queue throughput drop drops collision collisions crash "
+    "crashes cost costs distance distances speed qoe utility profit"
 )
 _BEFORE = (
     vocabulary.AVERAGED
@@ -40,7 +42,7 @@ _GENERIC = _set(
     "log logs logdir logging result results runs data output outputs progress tensorboard tb "
     "monitor monitors plot plots curve curves csv json npy txt history metrics stats statistics "
     "export experiments mlruns wandb summaries sacred list array all train training info "
-    "record records"
+    "record records stdout console"
 )
 _HOW_OFTEN = _set("per episode episodes step steps epoch epochs iteration iterations updates")
 

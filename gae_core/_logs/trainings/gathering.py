@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.labels.name_parts import take_seed
+from gae_core._logs.labels.name_parts import launch_folder, take_seed
 from gae_core._logs.log import UNNAMED, check_run_count
 from gae_core._logs.paths import folder_of, name_of, stem_of
 from gae_core._logs.trainings.file_names import is_generic
@@ -51,13 +51,19 @@ def _join_unlabelled(buckets: dict[tuple[tuple[Parts, str, str, str], int], list
 
 def _clash(sources: Sequence[Source]) -> bool:
     """Say whether one writer logged the same reward in two places, which makes them two runs."""
-    places: dict[tuple[str, str], Parts] = {}
+    firsts: dict[tuple[str, str], Source] = {}
     for source in sources if len(sources) > 1 else ():
-        reward = source.reward
-        kind = source.file.writer, vocabulary.key(reward or "")
-        if reward is not None and places.setdefault(kind, source.place) != source.place:
-            return True
+        if (reward := source.reward) is not None:
+            first = firsts.setdefault((source.file.writer, vocabulary.key(reward)), source)
+            if first.place != source.place and not _are_of_one_run(first, source):
+                return True
     return False
+
+
+def _are_of_one_run(one: Source, other: Source) -> bool:
+    """Two runs would have the same columns, and no folder named for one launch."""
+    is_unlike = one.names.keys() != other.names.keys() and one.file.joining == "alone"
+    return is_unlike and launch_folder(one.file.path) == launch_folder(other.file.path) != ""
 
 
 def _tell_evaluations_apart(sources: Sequence[Source], buckets: Iterable[list[Source]]) -> None:
@@ -92,7 +98,9 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     folders = defaultdict(list)
     for training in trainings:
         if training.lead.reward is not None:
-            folders[folder_of(training.lead.file.path)].append(training)
+            home = launch_folder(path := training.lead.file.path)
+            is_within = take_seed(name_of(home))[1] and training.lead.file.joining == "alone"
+            folders[home if is_within else folder_of(path)].append(training)
     beside_a_run: list[Training] = []
     alone: list[Training] = []
     for folder, found in folders.items():

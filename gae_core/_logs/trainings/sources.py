@@ -11,7 +11,7 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.patterns import Pattern
 from gae_core._logs.log import UNNAMED, Axis, Log, Parsed, check_run_count
 from gae_core._logs.paths import ancestors, in_order, name_of, without_suffix
-from gae_core._logs.tables.bare import as_one_run, as_runs
+from gae_core._logs.tables.bare import as_one_run, as_runs, shared_reward
 from gae_core._logs.trainings.file_names import Reading, take_apart
 from gae_core._logs.trainings.training import Parts, Source
 from gae_core._metric_names import match_name
@@ -73,8 +73,9 @@ def _by_columns(
         return
     titles = guess.runs if guess else tuple(t for t in log.series if not vocabulary.is_summary(t))
     are = settings.columns_are
-    if not are and settings.metric and match_name(settings.metric, log.series):
-        are = "metrics"
+    if not are and settings.metric and (column := match_name(settings.metric, log.series)):
+        is_shared = guess and guess.is_sure and column == shared_reward(titles)
+        are = None if is_shared else "metrics"
     if guess and not are:
         alike = Counter({vote: n for vote, n in votes.items() if vote[0] == tuple(log.series)})
         _, usual, reward = alike.most_common(1)[0][0]
@@ -104,7 +105,7 @@ def _name_metrics(sources: list[Source], settings: ReadSettings) -> None:
         last = apart(source.place[-1]) if source.place else Reading("")
         if last.template and vocabulary.is_reward(last.metric):
             templates[source.place[:-1]].add(last.template)
-    tagged = _tagged(sources)
+    tagged, by_metric = _tagged(sources), _metric_folders(sources)
     for source in sources:
         log, place = source.log, source.place
         is_file = source.file.folder is None or bool(log.name)
@@ -123,12 +124,28 @@ def _name_metrics(sources: list[Source], settings: ReadSettings) -> None:
         ]
         metric = next((reading.metric for reading in readings[:0:-1] if reading.metric), "")
         metric = metric or (readings[0].metric if len(place) == 1 else "")
+        if place[:-1] in by_metric and UNNAMED in log.series:
+            metric, readings[-2] = place[-2], readings[-2]._replace(rest="")
         source.key = tuple(reading.rest for reading in readings if reading.rest)
         source.is_evaluation = any(reading.is_evaluation for reading in readings[1:] or readings)
         source.is_in_folder = not is_file or not readings[-1].rest
         if pattern:
             metric = _apply(pattern, source, metric)
         _name_series(source, metric, settings.metric)
+
+
+def _metric_folders(sources: list[Source]) -> set[Parts]:
+    """Return the folders, such as sum_reward and step_count, that hold the same runs' files."""
+    folders = defaultdict(list)
+    for place in dict.fromkeys(s.place for s in sources if UNNAMED in s.log.series):
+        if len(place) > 1:
+            folders[place[:-2], place[-1]].append(place[-2])
+    return {
+        (*above, name)
+        for (above, _), names in folders.items()
+        if vocabulary.are_metrics(names)
+        for name in names
+    }
 
 
 def _tagged(sources: list[Source]) -> dict[Source, Reading]:

@@ -1,0 +1,106 @@
+"""Folders as widely copied codebases write them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from tests.logs.files import events, npy, npz, read, said, warnings
+from tests.logs.test_evidence import cells, logged, rewards
+from tests.logs.test_layouts import configured, sizes, tables
+from tests.logs.test_mixed_folders import noise, rows
+
+
+def test_stored_episodes_beside_dreamers_log_are_no_runs():
+    lines = (json.dumps({"step": i, "train_return": y}) for i, y in enumerate(rewards(0)))
+    files = {"walker/metrics.jsonl": "\n".join(lines)}
+    for n in range(3):
+        episode = npz(reward=noise(n), discount=np.ones(300))
+        files[f"walker/train_eps/20240427T01373{n}-cecfa72116f617f0-300.npz"] = episode
+    (run,) = read(files)
+    assert (run.metric, run.y.tolist()) == ("train_return", rewards(0).tolist())
+
+
+@pytest.mark.parametrize(
+    "folder", [lambda tag: f"{tag}/{tag}", lambda tag: f"{tag.replace('/', '_')}_{tag}"]
+)
+def test_mappos_folder_for_each_scalar_and_its_summary(folder):
+    tags, files = ("average_episode_rewards", "agent0/individual_rewards", "value_loss"), {}
+    for n, run in enumerate(("ippo/run1", "ippo/run2", "rmappo/run1")):
+        summary = {}
+        for i, tag in enumerate(tags):
+            files[f"{run}/logs/{folder(tag)}/events"] = logged(3 * n + i, tag=tag)
+            points = [[1.7e9 + step, step, y] for step, y in enumerate(rewards(3 * n + i))]
+            summary[f"/home/me/{run}/logs/{folder(tag)}"] = points
+        files[f"{run}/logs/summary.json"] = json.dumps(summary)
+    runs = read(files)
+    assert (sizes(runs), runs.metrics, warnings(runs)) == ({"ippo": 2, "rmappo": 1}, tags, [])
+
+
+def test_json_beside_event_files_is_read_unless_it_is_their_export():
+    files = {"logs/ppo/events": logged(0, tag="reward")}
+    files["logs/a.json"] = json.dumps({"sac": {"reward": [*rewards(1)]}})
+    assert len(read(files)) == 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{}_s_{}_t_2024-09-21-05-07-10",
+        "{}_2024_01_20_09_11_14_0000--s-{}",
+        "{}-walker-walk-10-2{seed}-im84-s{}-pixel",
+    ],
+)
+def test_seeds_and_dates_in_the_names_of_research_code(name):
+    runs = read(tables(name.format(m, n, seed=n // 10) for m in ("sac", "td3") for n in (0, 10)))
+    assert sorted(sizes(runs).values()) == [2, 2]
+
+
+def test_an_id_before_a_full_stop():
+    runs = read({f"exp{t}./events": logged(len(t)) for t in ("Walker2d-v2", "Ant-v2")})
+    assert {run.task for run in runs} == {"Walker2d-v2", "Ant-v2"}
+
+
+def test_an_experiments_name_that_only_counts_parts_no_seeds():
+    configs = {f"trial{n}": {"exp_name": f"trial{n}", "seed": n, "lr": 0.1} for n in (1, 2, 3)}
+    assert len(set(cells(read(configured(configs))))) == 1
+
+
+def test_a_method_that_no_list_has_stands_where_the_algorithm_does():
+    runs = read(tables(f"{m}_{task}" for m in ("mine", "ppo") for task in ("ice_map", "sand_map")))
+    assert cells(runs) == [(m, task) for m in ("mine", "ppo") for task in ("ice_map", "sand_map")]
+
+
+def test_rlkits_returns_and_not_its_rewards_for_each_step():
+    header = "Epoch,exploration/Rewards Mean,exploration/Average Returns"
+    (run,) = read({"progress.csv": rows(header, range(40), rewards(0) / 1000, rewards(0))})
+    assert run.metric == "exploration/Average Returns"
+
+
+def test_a_rounded_copy_in_another_format_counts_once_and_another_seed_does_not():
+    exact = [100 * noise(seed, 60) for seed in range(3)]
+    files = {f"sac__{n}/events": events({"return": list(enumerate(exact[n]))}) for n in (0, 1)}
+    copied = "".join(f"{step} {y:.1f}\n" for step, y in enumerate(exact[1]))
+    runs = read(files | {"sac_last.txt": copied})
+    assert [run.name for run in runs] == ["sac__0", "sac__1"]
+    other = "".join(f"{step} {y:.1f}\n" for step, y in enumerate(exact[2]))
+    assert len(read(files | {"sac_last.txt": other})) == 3
+
+
+def test_an_array_that_repeats_an_event_file_raises_no_doubt():
+    files = {f"runs/PPO/env_seed_{n}/events": logged(n, tag="step_rewards") for n in (0, 1)}
+    files |= {f"data_train/PPO_number_1_seed_{n}.npy": npy(rewards(n)) for n in (0, 1)}
+    runs = read(files)
+    assert (len(runs), "unsure" in warnings(runs)) == (2, False)
+
+
+def test_a_printout_in_a_launchs_folder_is_no_second_run():
+    files = {}
+    for n in (0, 1):
+        files[f"dqn_seed{n}/log/serial/events"] = logged(n, tag="evaluator_step/reward_mean")
+        lines = (f"episode {i}, reward_mean: {y:.2f}" for i, y in enumerate(noise(n, 25)))
+        files[f"dqn_seed{n}/log/collector/collector_logger.txt"] = "\n".join(lines)
+    runs = read(files)
+    assert [len(run.y) for run in runs] == [40, 40]
+    assert "collector_logger.txt" in said(runs, "side_logs_skipped")
+    assert len(read(files, metric="reward_mean")[0].y) == 25

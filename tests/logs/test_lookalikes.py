@@ -1,0 +1,195 @@
+"""Names, titles and files that look like one thing and are another."""
+
+import json
+
+import numpy as np
+import pytest
+
+from tests.logs.files import events, npy, npz, read, said, warnings
+from tests.logs.test_evidence import cells, logged, rewards, table
+from tests.logs.test_layouts import configured, sizes, tables
+from tests.logs.test_mixed_folders import TAG, noise, rows
+
+
+@pytest.mark.parametrize("seed", ["seed({})", "seed[{}]", "seed='{}'"])
+def test_a_seed_in_brackets_or_quotes(seed):
+    runs = read(tables(f"LR({lr})_{seed.format(n)}" for lr in (0.1, 0.2) for n in (2155, 23699)))
+    assert sizes(runs) == {"LR(0.1)": 2, "LR(0.2)": 2}
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["acrobot1", "pendulum1"], [("", "acrobot"), ("", "pendulum")]),
+        (["maze1", "maze2"], [("maze1", ""), ("maze2", "")]),
+        (["sac_door-open-v2", "sac_reach-v2"], [("sac", "door-open-v2"), ("sac", "reach-v2")]),
+        (["ppo_ant", "sac_Ant-v4"], [("ppo", "Ant-v4"), ("sac", "Ant-v4")]),
+        (["ppo_lunar-lander", "sac_LunarLander"], [("ppo", "LunarLander"), ("sac", "LunarLander")]),
+        (["ppo_Ant-v2", "sac_Ant-v4"], [("ppo", "Ant-v2"), ("sac", "Ant-v4")]),
+        (["ppo_ant", "ppo_Ant-v4"], [("ppo", "Ant-v4"), ("ppo", "ant")]),
+    ],
+)
+def test_which_names_are_one_task(names, expected):
+    assert sorted(cells(read(tables(names)))) == expected
+
+
+def test_a_task_below_a_saved_object_whose_address_differs_in_every_run():
+    def config(address, task):
+        spec = {"spec": {f"EnvSpec({task})": {"id": task}}}
+        return {"self": {f"<agent object at 0x7f{address}>": {"env": spec}}}
+
+    tasks = {"a": "Ant-v2", "b": "Ant-v2", "c": "Hopper-v2", "d": "Hopper-v2"}
+    runs = read(configured({name: config(name, task) for name, task in tasks.items()}))
+    assert [run.task for run in runs] == list(tasks.values())
+
+
+@pytest.mark.parametrize("titles", [["return"] * 5, ["return", *(f"return.{n}" for n in "1234")]])
+def test_columns_with_one_title_are_seeds(titles):
+    columns = [rewards(seed) for seed in range(5)]
+    files = {"ant.csv": rows(",".join(["step", *titles]), range(40), *columns)}
+    for runs in read(files), read(files, metric="return"):
+        assert [run.y.tolist() for run in runs] == [y.tolist() for y in columns]
+        assert (len(set(cells(runs))), runs.metrics, warnings(runs)) == (1, ("return",), [])
+
+
+def test_two_columns_with_one_title_are_doubted():
+    runs = read({"a.csv": rows("step,reward,reward", range(40), rewards(0), rewards(1))})
+    assert (len(runs), warnings(runs)) == (2, ["unsure"])
+
+
+def test_the_episodes_and_steps_of_each_batch_are_no_x():
+    episodes, steps = [25, 190, 139, 76, 43, 30], [327, 3431, 4552, 4342, 3645, 3101]
+    (run,) = read({"a.csv": rows("Episodes,Timesteps,Return", episodes, steps, range(6))})
+    assert run.y.tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_shuffled_totals_of_episodes_and_steps_are_sorted():
+    order = np.array([1, 5, 4, 2, 6, 3, 0])
+    (run,) = read({"a.csv": rows("Episodes,Timesteps,Return", order, 100 * order, order)})
+    assert (run.x.tolist(), run.y.tolist()) == (list(range(0, 700, 100)), list(range(7)))
+
+
+def test_a_seed_that_was_run_again_for_longer_is_two_runs_with_a_warning():
+    pairs = list(enumerate(rewards(0)))
+    short, whole = events({TAG: pairs[:30]}), events({TAG: pairs}, 1.8e9)
+    runs = read({"PPO_1/events": short, "PPO_2/events": whole})
+    assert "PPO_1 = the start of PPO_2" in said(runs, "identical_runs")
+    assert [len(run.y) for run in runs] == [30, 40]
+    # The same file, copied while it grew, began at the same time.
+    runs = read({"PPO_1/events": short, "PPO_2/events": events({TAG: pairs})})
+    assert [run.name for run in runs] == ["PPO_2"]
+
+
+@pytest.mark.parametrize(("folder", "count"), [("ppo/7", 2), ("ppo/backup", 1), ("ppo/ep_30", 1)])
+def test_the_start_of_a_run_in_a_folder_of_its_own(folder, count):
+    files = {f"{folder}/progress.csv": table(0, 30), "ppo/final/progress.csv": table(0)}
+    assert len(read(files)) == count
+
+
+def test_tables_with_other_columns_in_one_launchs_folder_are_one_run():
+    files = {}
+    for n in (1, 2):
+        files[f"seed_{n}/log.csv"] = rows("step,reward,loss", range(40), rewards(n), noise(n, 40))
+        files[f"seed_{n}/stats.csv"] = rows("step,reward,fps", range(9), noise(n, 9), [5] * 9)
+    runs = read(files)
+    assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in (1, 2)]
+    assert {"loss", "fps"} < set(runs.metrics)
+
+
+def test_a_test_anywhere_in_a_seeds_folder_is_no_run():
+    files = {f"seed_{n}/train/log.csv": table(n) for n in (1, 2)}
+    for n in (1, 2):
+        files[f"seed_{n}/test.csv"] = rows(
+            "method,step,reward", ["td3"] * 60, range(60), noise(n, 60)
+        )
+        files[f"seed_{n}/train/val_raw.csv"] = table(n + 2)
+    assert [run.y.tolist() for run in read(files)] == [rewards(n).tolist() for n in (1, 2)]
+
+
+def test_folders_that_are_named_for_metrics():
+    folders = {"accum_reward": rewards, "step_count": lambda n: 500 - rewards(n)}
+    files = {f"{f}/{m}.npy": npy(y(len(m))) for f, y in folders.items() for m in ("dqn", "ours")}
+    runs = read(files)
+    assert (sizes(runs), runs.metrics) == ({"dqn": 1, "ours": 1}, tuple(folders))
+
+
+def test_files_that_are_named_for_the_measures_of_a_system():
+    measures = ("Delay", "Energy", "QoE")
+    files = {
+        f"{m}/{n}.npy": npy(rewards(len(m + n))) for m in ("fast", "thrifty") for n in measures
+    }
+    runs = read(files)
+    assert (sizes(runs), runs[0].metric) == ({"fast": 1, "thrifty": 1}, "QoE")
+
+
+def test_the_steps_beside_nameless_data_are_no_method():
+    files = {f"{m}_data.npy": npy(rewards(len(m))) for m in ("base", "tuned")}
+    files |= {f"{m}_steps.npy": npy(np.cumsum(rewards(len(m)))) for m in ("base", "tuned")}
+    assert sizes(read(files)) == {"base": 1, "tuned": 1}
+    assert len(read(tables(["dqn_data", "dqn_steps"]))) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "results",
+            "Mass,Reward,Error,Drift\n23,129,1,2\n494,4908,2,1\n457,4518,3,4\n221,20,1,1\n",
+        ),
+        ("best_episodes", rows("episode,reward,gain", range(0, 200, 5), rewards(1), rewards(2))),
+    ],
+)
+def test_a_short_table_with_the_reward_among_other_columns_is_no_run(name, text):
+    runs = read({"training_log.csv": rows("reward", noise(0)), f"{name}.csv": text})
+    assert ([run.name for run in runs], warnings(runs)) == (["training_log"], [])
+
+
+def test_a_run_that_has_just_started_is_no_summary_whatever_its_name():
+    runs = read({"sweep_a.csv": table(0, 200), "sweep_b.csv": table(1, 5)})
+    assert [len(run.y) for run in runs] == [200, 5]
+
+
+def test_a_folder_of_evaluations_makes_no_group():
+    def evaluations(seed):
+        return npz(timesteps=np.arange(40), results=rewards(seed)[:, None])
+
+    files = {"sac/1/eval/evaluations.npz": evaluations(1), "sac/2/evaluations.npz": evaluations(2)}
+    assert sizes(read(files)) == {"sac": 2}
+
+
+def test_a_training_with_its_own_event_file_is_no_second_log():
+    files = {"A2C_1/events": logged(0), "PPO_1/events": logged(1)}
+    assert len(read(files | {"a2c/events": logged(2, tag="eval/mean_reward")})) == 3
+
+
+def test_a_method_that_is_left_out_for_want_of_the_reward_is_doubted():
+    files = {f"ppo_{n}/events": logged(n) for n in range(4)}
+    files["sac/events"] = logged(5, tag="success_rate")
+    assert "sac lacks the reward" in said(read(files), "unsure")
+
+
+def test_logs_with_only_a_header_cast_no_doubt():
+    files = tables(["ppo_1", "ppo_2"]) | {"ppo_3.csv": "step,reward\n"}
+    assert warnings(read(files)) == ["file_skipped"]
+
+
+def test_tries_of_numbered_settings():
+    def tried(run, attempt):
+        rate = [(step, 10.0**-run) for step in range(40)]
+        return events(
+            {TAG: list(enumerate(rewards(9 * run + attempt))), "train/learning_rate": rate}
+        )
+
+    files = {f"dqn_run{r}_{n}/events": tried(r, n) for r, n in [(1, 1), (1, 2), (2, 1), (3, 1)]}
+    assert sizes(read(files)) == {"dqn #1": 2, "dqn #2": 1, "dqn #3": 1}
+
+
+def test_the_size_of_the_screen_parts_no_seeds():
+    configs = {f"seed_{n}": {"seed": n, "lr": 0.1, "screen_width": 600 * n} for n in (1, 2)}
+    assert len(set(cells(read(configured(configs))))) == 1
+
+
+def test_d3rlpys_event_files_and_a_column_of_instances():
+    assert read({"cql/events": logged(0, tag="metrics/environment")})[0].y[0] == np.float32(3.18)
+    records = [{"instance": i, "episode": n, "reward": n} for i in ("C1", "R1") for n in range(9)]
+    assert cells(read({"a.json": json.dumps(records)})) == [("", "C1"), ("", "R1")]
