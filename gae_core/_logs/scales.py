@@ -43,6 +43,14 @@ def are_as_rough(curves: Sequence[Floats]) -> bool:
     return bool(max(noises) <= 4 * min(noises))
 
 
+def have_many_scales(curves: Sequence[Floats]) -> bool:
+    """Say whether a third of the curves start at ten times or a tenth of the usual size."""
+    starts = (y[: len(y) // 10 + 1] for y in curves)
+    sizes = np.array([np.abs(y[np.isfinite(y)]).max(initial=0) for y in starts])
+    sizes = np.log10(sizes[sizes > 0])
+    return len(sizes) > 2 and bool(np.mean(np.abs(sizes - np.median(sizes)) > 1) > 1 / 3)
+
+
 def overlap(curves: Sequence[Floats]) -> bool:
     """Say whether every curve passes through one value, and none dwarfs another."""
     known = [finite for y in curves if len(finite := y[np.isfinite(y)])]

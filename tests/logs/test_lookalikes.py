@@ -193,3 +193,55 @@ def test_d3rlpys_event_files_and_a_column_of_instances():
     assert read({"cql/events": logged(0, tag="metrics/environment")})[0].y[0] == np.float32(3.18)
     records = [{"instance": i, "episode": n, "reward": n} for i in ("C1", "R1") for n in range(9)]
     assert cells(read({"a.json": json.dumps(records)})) == [("", "C1"), ("", "R1")]
+
+
+def test_an_ending_that_every_task_has_is_a_method():
+    maps = ["3s5z", "2s3z", "8m_vs_9m", "27m_vs_30m"]
+    runs = read(tables(f"{name}{ending}" for name in maps for ending in ("", "_random")))
+    assert (sorted(sizes(runs).values()), {run.task for run in runs}) == ([4, 4], set(maps))
+
+
+def test_statistics_of_the_data_in_a_config_part_no_seeds():
+    configs = {f"seed_{n}": {"seed": n, "lr": 0.1, "mean": [*noise(n, 9)]} for n in (1, 2)}
+    assert len(set(cells(read(configured(configs))))) == 1
+
+
+def test_one_damaged_log_among_many_is_doubted():
+    files = tables(f"ppo_{n}" for n in range(9)) | {"ppo_9.csv": b"\xff\xfe\x00\x01"}
+    assert "ppo_9.csv" in said(read(files), "unsure")
+
+
+def headerless(*columns):
+    return rows("", *columns).lstrip()
+
+
+def test_a_column_of_outcomes_in_a_table_with_no_header():
+    (run,) = read({"a.csv": headerless(range(40), rewards(0), ["out", "landed"] * 20)})
+    assert run.y.tolist() == rewards(0).tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "reward"),
+    [
+        ([rewards(0) - 3 - noise(1, 40) ** 2, rewards(0), rewards(0) + 3 + noise(2, 40) ** 2], 1),
+        ([20 + 9 * noise(0, 40), 15 + noise(1, 40)], 0),
+        ([(9 + noise(n, 40)) / 10 ** (n % 5) for n in range(10)], 0),
+    ],
+    ids=["quartiles", "unlike noise", "many scales"],
+)
+def test_nameless_columns_that_are_no_seeds(columns, reward):
+    runs = read({"a.csv": headerless(range(40), *columns)})
+    assert [run.y.tolist() for run in runs] == [pytest.approx(columns[reward].tolist())]
+    assert warnings(runs) == ["unsure"]
+
+
+def test_a_nameless_test_does_not_stand_in_for_a_training_with_no_header():
+    files = {"dqn_train.csv": headerless(range(300), 200 + 50 * noise(0), noise(1) ** 2 / 100)}
+    (run,) = read(files | {"dqn_eval.csv": headerless(range(40), rewards(0))})
+    assert run.y == pytest.approx(200 + 50 * noise(0))
+
+
+def test_calls_of_learn_that_each_log_one_row():
+    header = f"time/total_timesteps,train/n_updates,{TAG}"
+    (run,) = read({"progress.csv": rows(header, [128] * 4, [9, 19, 29, 39], [3, 1, 4, 2])})
+    assert (run.x.tolist(), run.x_unit) == ([128, 256, 384, 512], "step")

@@ -10,7 +10,13 @@ import numpy as np
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Axis, ColumnGuess, Log, Series, check_run_count
-from gae_core._logs.scales import are_alike, are_as_rough, is_smoothed_copy, move_together
+from gae_core._logs.scales import (
+    are_alike,
+    are_as_rough,
+    have_many_scales,
+    is_smoothed_copy,
+    move_together,
+)
 from gae_core._logs.tables.columns import counts_up, sampling, series_of, with_gaps
 from gae_core._numbers import Floats, counted
 from gae_core._vocabulary import names_a_run, reward_rank
@@ -80,7 +86,8 @@ def guess_columns(series: dict[str, Series], *, may_be_runs: bool = False) -> Co
     reward = next((name for name, each in series.items() if _may_be_reward(each.y)), "")
     guess = ColumnGuess("runs", True, tuple(series), reward or next(iter(series)))
     if len(curves) >= _SURELY_RUNS:
-        return guess
+        is_mixed = not may_be_runs and have_many_scales(curves)
+        return guess._replace(are="metrics", is_sure=False) if is_mixed else guess
     if 0 < sum(map(_is_schedule, curves)) < len(curves):
         return guess._replace(are="metrics", is_sure=False)
     if not are_alike(curves):

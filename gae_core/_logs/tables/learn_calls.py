@@ -29,7 +29,8 @@ def steps_of_all_calls(numbers: Mapping[str, Floats]) -> dict[str, Floats]:
         return {}
     steps, updates = numbers[_STEPS], numbers[_UPDATES][np.isfinite(numbers[_UPDATES])]
     rows = np.flatnonzero(np.isfinite(steps))
-    back = np.diff(steps[rows]) < 0
+    moves = np.diff(steps[rows])
+    back = moves < 0 if moves.any() else moves == 0  # Each call may log a single row.
     if not back.any() or not len(updates) or not np.ptp(updates) or (np.diff(updates) < 0).any():
         return {}
     earlier = np.zeros(len(steps))

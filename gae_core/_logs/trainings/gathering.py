@@ -73,14 +73,16 @@ def _tell_evaluations_apart(sources: Sequence[Source], buckets: Iterable[list[So
         # A tool's train and eval folders are shown as two runs, as TensorBoard does.
         tables = [source for source in bucket if source.file.joining != "resumes"]
         trained = {name for source in tables if not source.is_evaluation for name in source.names}
+        trained |= {UNNAMED for source in tables if source.guess and not source.is_evaluation}
         shared |= trained & {n for source in tables if source.is_evaluation for n in source.names}
     for source in sources if shared else ():
         if source.is_evaluation and source.file.joining != "resumes":
             new = {n: f"eval/{n or 'reward'}" if n in shared else n for n in source.names}
             source.names = {new[name]: title for name, title in source.names.items()}
             source.guess = new.get(source.guess, source.guess) if source.guess else None
-        elif UNNAMED in shared and UNNAMED in source.names:
-            source.names = {name or "reward": title for name, title in source.names.items()}
+        elif UNNAMED in shared and source.reward in (UNNAMED, source.guess or UNNAMED):
+            new = {source.reward or UNNAMED: "reward"}
+            source.names = {new.get(name, name): title for name, title in source.names.items()}
 
 
 def _split(bucket: list[Source]) -> Iterator[list[Source]]:
