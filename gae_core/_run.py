@@ -178,6 +178,8 @@ class Runs(Sequence[Run]):
     _questions: tuple[Question, ...] = ()
     _released_names: Mapping[str, str] = MappingProxyType({})
     """Each run's name, by the name that links of format 1 know it by."""
+    _former_names: Mapping[str, str] = MappingProxyType({})
+    """Today's pattern, by one that named a run in an earlier release."""
 
     def __init__(
         self,

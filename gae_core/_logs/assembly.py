@@ -88,6 +88,7 @@ class Assembly:
             ],
         )
         result._failed, result._released_names, result._x = tuple(failed), names, self.settings.x
+        result._former_names = released_names.former(axis_names)
         shown = {training: labels[training] for training in axis_names}
         result._questions = questions(shown, runs[0], usual, self.settings, self.doubts, self.root)
         return result

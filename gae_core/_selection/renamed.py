@@ -39,6 +39,14 @@ def _ending_in(short: str, group: str, task: str, runs: Runs) -> list[Run]:
     return [run for run in fitting if (run.group, run.task) == (group, task)] or fitting
 
 
+def brought_up_to_date(edits: Iterable[Edit], runs: Runs) -> list[Edit]:
+    """Return the edits, each under today's name if an earlier release called its run otherwise."""
+    return [
+        dataclasses.replace(edit, run=runs._former_names.get(edit.run or "", edit.run))
+        for edit in edits
+    ]
+
+
 def located(edits: Sequence[Edit], runs: Runs) -> list[Edit]:
     """Return the edits from a file, with names that start at the folder where those of the runs do.
 
@@ -49,6 +57,7 @@ def located(edits: Sequence[Edit], runs: Runs) -> list[Edit]:
     >>> [edit.run for edit in located(edits, runs)]
     ['logs/ppo/seed_0', 'seed_0']
     """
+    edits = brought_up_to_date(edits, runs)
     unused = set(edited(as_read(runs), edits)[1])
     return [
         dataclasses.replace(edit, run=_from_here(edit.run, runs))

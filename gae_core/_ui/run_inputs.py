@@ -13,7 +13,7 @@ from gae_core._logs.questions import read_for_asking
 from gae_core._run import Runs
 from gae_core._saved.link import Link
 from gae_core._selection.edits import as_read
-from gae_core._selection.renamed import as_edits, carried, fingerprints, located
+from gae_core._selection.renamed import as_edits, brought_up_to_date, carried, fingerprints, located
 from gae_core._settings.choices import RunChoice
 from gae_core._settings.curves import CurveSettings
 from gae_core._settings.fields import Settings
@@ -140,6 +140,8 @@ def runs(logs: Logs | None) -> Runs | None:
         _keep_edits_on_runs(found)
     if relabelling := st.session_state.pop("curves.relabelling", None):
         view.set_edits(as_edits(relabelling, found))
+    if found._former_names:
+        view.set_edits(brought_up_to_date(view.edits(), found))
     if brought := view.edits_from_files():
         places = state.remembered("curves.located", located, brought, found)
         moved = dict(zip(brought, places, strict=True))

@@ -245,3 +245,9 @@ def test_calls_of_learn_that_each_log_one_row():
     header = f"time/total_timesteps,train/n_updates,{TAG}"
     (run,) = read({"progress.csv": rows(header, [128] * 4, [9, 19, 29, 39], [3, 1, 4, 2])})
     assert (run.x.tolist(), run.x_unit) == ([128, 256, 384, 512], "step")
+
+
+@pytest.mark.parametrize(("name", "expected"), [("t_max", ["unsure"]), ("n_steps", [])])
+def test_runs_that_differ_in_their_length_are_parted_with_a_doubt(name, expected):
+    runs = read(configured({f"{n}": {"seed": n, "lr": 0.1, name: 500 * n} for n in (1, 2)}))
+    assert (len(sizes(runs)), warnings(runs)) == (2, expected)

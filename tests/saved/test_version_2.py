@@ -12,8 +12,10 @@ from gae_core import diagnose, read_rollout, read_runs
 from gae_core._saved import recipe
 from gae_core._saved.link import decode
 from gae_core._selection.edits import as_read
+from gae_core._selection.renamed import located
 from gae_core._settings.choices import Edit
 from gae_core._settings.curves import CurveSettings
+from tests.logs.files import events, read, write
 from tests.ui.visitor import Visitor
 
 FOLDER = Path(__file__).with_name("version_2")
@@ -56,3 +58,29 @@ def test_the_recipe_gives_its_choices():
         Edit(run="ppo/seed_2", include=False),
         Edit(group="a2c", new_group="Ours λ"),
     }
+
+
+def renamed_logs():
+    """Logs whose runs release 1.1 named otherwise. Each run's reward is a constant."""
+    table = "step,{0},{0},{0},{0},{0}\n1,{1},{1},{1},{1},{1}\n2,{1},{1},{1},{1},{1}\n"
+    files = {f"{m}.csv": table.format("reward", n) for m, n in (("sac", 3), ("td3", 4))}
+    for n in (1, 2):
+        files[f"mappo/run{n}/logs/reward/reward/events"] = events({"reward": [(1, n), (2, n)]})
+    return files
+
+
+def test_edits_in_a_link_follow_runs_that_were_renamed(tmp_path, monkeypatch):
+    """The link leaves out sac and MAPPO's second run, and moves td3 to TD3."""
+    monkeypatch.setenv("GAE_LAB_FOLDER", str(write(tmp_path / "logs", renamed_logs())))
+    link = json.loads(FOLDER.with_name("version_2_edits.json").read_text())["link"]
+    visitor = Visitor("reward_curves", link)
+    assert visitor.finals == {("", "mappo"): [1], ("", "TD3"): [4] * 5}
+    assert "found no run" not in visitor.text
+
+
+def test_edits_in_a_recipe_follow_them_too():
+    old = [Edit(run=name, include=False) for name in ("sac", "mappo/run2/logs/reward/reward")]
+    assert [edit.run for edit in located(old, read(renamed_logs()))] == [
+        "sac/seed *",
+        "mappo/run2/logs",
+    ]

@@ -1,14 +1,16 @@
-"""What release 1.0 called each run, since its links name the runs that were edited."""
+"""What earlier releases called each run, since links and recipes name the runs that were edited."""
 
-from collections.abc import Mapping, Sequence
+import glob
+from collections.abc import Iterable, Mapping, Sequence
 
 from gae_core._logs.paths import folder_of, without_suffix
+from gae_core._logs.tables.bare import shared_reward
 from gae_core._logs.trainings.training import Training, shared_depth
 from gae_core._run import Run
 
 
 def of_trainings(trainings: Sequence[Training]) -> list[list[str]]:
-    """Return each one's short name, then the whole paths whose end may have been its name."""
+    """Return each one's short name in 1.0, then the paths whose end may have been its name."""
     shared = shared_depth(trainings)
     given = {(t.group, t.task, t.seed) for t in trainings if t.group and t.seed}
     names = []
@@ -39,3 +41,19 @@ def of_pieces(names: Sequence[str], pieces: Mapping[int, Run]) -> dict[str, str]
     return {
         f"{name}/run {number + 1}": run.name for name in names for number, run in pieces.items()
     }
+
+
+def former(trainings: Iterable[Training]) -> dict[str, str]:
+    """Return, by each pattern that named a run in release 1.1 and no longer does, today's."""
+    patterns = {}
+    for training in trainings:
+        file, name = training.lead.file, glob.escape(training.name)
+        guess = file.logs[0].columns if file.logs else None
+        if training.seed and guess and shared_reward(guess.runs):  # Only the first column was read.
+            table = name.rpartition("/")[0]
+            patterns[table] = f"{table}/seed *"
+        elif file.joining == "resumes" and (tag := training.lead.reward):
+            for ending in f"/{tag}/{tag}", f"/{tag.replace('/', '_')}_{tag}":
+                if folder_of(file.path) == f"{file.folder}{ending}":
+                    patterns[name + glob.escape(ending)] = name
+    return patterns
