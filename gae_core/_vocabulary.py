@@ -348,7 +348,7 @@ _MACHINE = _set(
     "user username entity project tags notes comment description timestamp date datetime job "
     "verbose verbosity wandb tensorboard tb mlflow neptune comet track render video videos logger "
     "logging log logs save saving checkpoint checkpoints ckpt resume load overwrite force headless "
-    "progress print jobs gui display visualize screen"
+    "progress print jobs gui display visualize screen remark remarks memo"
 )
 _HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
 _NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")

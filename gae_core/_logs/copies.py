@@ -169,7 +169,12 @@ def _remoteness(training: Training) -> tuple[bool, bool, int]:
 def _is_spare(copy: Training, first: Training) -> bool:
     """Tell a copy from a second run with the same values, which lies and is named like the rest."""
     is_same_seed = len({_seed(first), _seed(copy)} - {""}) < 2
-    return is_same_seed and _remoteness(copy) > _remoteness(first)
+    has_its_name = copy.parts[-1:] == first.parts[-1:] and ALGORITHM.search(
+        "".join(copy.parts[-1:])
+    )
+    is_extract = copy.metrics.keys() != first.metrics.keys() and copy.algorithms == first.algorithms
+    is_twin = bool(has_its_name or is_extract) and not _were_launched_apart(copy, first)
+    return is_same_seed and (is_twin or _remoteness(copy) > _remoteness(first))
 
 
 def _seed(training: Training) -> str:

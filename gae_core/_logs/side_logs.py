@@ -9,7 +9,7 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.name_parts import launch_folder
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.paths import folder_of, name_of, without_suffix
-from gae_core._logs.scales import are_alike
+from gae_core._logs.scales import are_alike, move_together
 from gae_core._logs.shapes import Shape, shape_of
 from gae_core._logs.tables.columns import counts_up
 from gae_core._logs.trainings.file_names import take_apart
@@ -24,6 +24,7 @@ _RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
 _SUMS_UP = re.compile(
     r"(?i)(?<![a-z])(summary|compar[ei]|sweep|benchmark|analysis|sensitivity|best|leaderboard)"
 )
+_AGENT = re.compile(r"(?i)(?<![a-z])(agent|user|player|robot|uav|vehicle)[_ -]?\d+")
 _DATA = re.compile(r"(?i)(.+)[_ -](data|results?|values|y)\.\w+")
 _TEST_FOLDER = re.compile(r"(?i)/(tests?|testing|evals?|evaluations?)/")
 
@@ -37,7 +38,15 @@ def without_results(
         return list(trainings)
     shapes = {training: shape for training in trainings if (shape := shape_of(training))}
     gone: set[Training] = set()
-    for find in (_summaries, _final_tests, _tests_within_runs, _twins, _echoes, _side_logs):
+    for find in (
+        _summaries,
+        _final_tests,
+        _tests_within_runs,
+        _twins,
+        _echoes,
+        _shares,
+        _side_logs,
+    ):
         gone.update(find({t: s for t, s in shapes.items() if t not in gone}, remarks, doubts))
     return [training for training in trainings if training not in gone]
 
@@ -164,6 +173,23 @@ def _echoes(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
             if not is_named and len(training.lead.file.logs) == 1 and _is_unlike(training, main):
                 remarks.add("side_logs_skipped", path)
                 yield training
+
+
+def _shares(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
+    """Yield the rewards of single agents, where their sum moves with another log beside them."""
+    teams, others = defaultdict(list), defaultdict(list)
+    for training, shape in shapes.items():
+        path, points = training.lead.file.path, len(shape.series.y)
+        if (team := _AGENT.sub("", name_of(path))) != name_of(path):
+            teams[folder_of(path), points, team].append(shape)
+        else:
+            others[folder_of(path), points].append(shape.series.y)
+    for (folder, points, _team), agents in teams.items():
+        total = sum(agent.series.y for agent in agents[1:]) + agents[0].series.y
+        wholes = others[folder, points][:_MOST_TESTS] if len(agents) > 1 else []
+        for agent in agents if any(move_together(total, y) for y in wholes) else ():
+            remarks.add("side_logs_skipped", agent.training.lead.file.path)
+            yield agent.training
 
 
 def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Training]:

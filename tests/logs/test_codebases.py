@@ -104,3 +104,50 @@ def test_a_printout_in_a_launchs_folder_is_no_second_run():
     assert [len(run.y) for run in runs] == [40, 40]
     assert "collector_logger.txt" in said(runs, "side_logs_skipped")
     assert len(read(files, metric="reward_mean")[0].y) == 25
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ([f"Exp000{n}_plas" for n in (1, 2, 3)], [3]),
+        ([f"2024-09-13_01-5{n}-55_{id_}" for n, id_ in enumerate(("blyo", "sbyn", "wkhr"))], [3]),
+        (["wide", "deep", "tiny"], [1, 1, 1]),
+    ],
+)
+def test_configs_pool_runs_whose_names_differ_only_in_a_count_or_an_id(names, expected):
+    settings = {"lr": 0.1, "gamma": 0.9, "tau": 0.1}
+    runs = read(configured({name: {"seed": n, **settings} for n, name in enumerate(names)}))
+    assert list(sizes(runs).values()) == expected
+
+
+def test_a_column_of_trials_that_is_the_same_in_every_file_hides_no_seed():
+    def scores(n):
+        return rows("trial,episode,reward", [0] * 9, range(9), noise(n, 9))
+
+    files = {f"{m}/scores-{n}.csv": scores([n, len(m)]) for m in ("a", "bb") for n in range(1, 99)}
+    assert sizes(read(files)) == {"a": 98, "bb": 98}
+
+
+def test_two_models_that_take_turns_in_one_log_are_one_training():
+    calls = np.repeat(np.arange(30), 2)
+    steps, updates = np.tile([100, 200], 30), 20 * (calls // 2) + np.tile([10, 20], 30)
+    header = "time/total_timesteps,train/n_updates,rollout/ep_rew_mean"
+    (run,) = read({"progress.csv": rows(header, steps, updates, noise(0, 60))})
+    assert run.x.tolist() == list(range(100, 6001, 100))
+    # New models count their updates from the start.
+    assert len(read({"progress.csv": rows(header, steps, steps // 10, noise(0, 60))})) == 30
+
+
+def test_the_rewards_of_each_agent_beside_their_sum_are_no_methods():
+    agents = {f"agent{n}_rewards.npy": npy(noise(n)) for n in range(3)}
+    (run,) = read(agents | {"maddpg_rewards.npy": npy(sum(map(noise, range(3))))})
+    assert run.name == "maddpg_rewards"
+    assert len(read(agents | {"random_rewards.npy": npy(noise(9))})) == 4
+
+
+def test_a_copy_under_the_same_name_or_with_fewer_columns_counts_once():
+    full = rows("step,reward,loss", range(40), rewards(0), noise(0, 40))
+    assert len(read({"a/ppo_64.csv": full, "b/ppo_64.csv": full})) == 1
+    short = rows("step,reward", range(40), rewards(0))
+    assert len(read({"dqn_full.csv": full, "dqn_short.csv": short})) == 1
+    assert len(read({"dqn_full.csv": full, "ppo_short.csv": short})) == 2

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
@@ -29,6 +30,7 @@ def weigh(
 ) -> list[Finding]:
     """Note the doubts on the labels, and part the runs that nothing shows to be seeds."""
     _fill_only_task(labels, doubts)
+    _pool_by_config(labels)
     cells, findings = defaultdict(list), []
     for training, label in labels.items():
         cells[label[:2]].append(training)
@@ -96,6 +98,22 @@ def _fill_only_task(labels: dict[Training, Labels], doubts: Doubts) -> None:
             f"{listed([t.name for t in lacking], 2)} had no task, and got that of the other runs, "
             f"{max(tasks)}. If it is another, give a pattern with {{task}}."
         )
+
+
+def _pool_by_config(labels: dict[Training, Labels]) -> None:
+    """Pool lone runs whose configs call them seeds, if only a count or an id parts their names."""
+    families = defaultdict(list)
+    for training, (group, task, _) in labels.items():
+        last = name_parts.without_stamps("".join(training.parts[-1:]))
+        is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
+        is_id = is_id and not vocabulary.names_a_run(group)
+        families[task, "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", group)].append(
+            training
+        )
+    for (_, name), runs in families.items():
+        is_each_alone = len({labels[training].group for training in runs}) == len(runs) > 2
+        if is_each_alone and hyperparameters.differ_only_in_seed(runs):
+            labels |= {training: labels[training]._replace(group=name) for training in runs}
 
 
 def _part(

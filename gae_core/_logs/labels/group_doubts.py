@@ -125,8 +125,7 @@ def _weigh_groups(
                 "If they are tasks or metrics, give a pattern with {task} or {metric}."
             )
         is_each_alone = len(groups) == sum(label.task == task for label in labels.values()) > 1
-        is_same = is_each_alone and hyperparameters.has_own_settings(runs)
-        if is_same and len(runs[0].config) > 3 and not hyperparameters.varying(runs):
+        if is_each_alone and hyperparameters.differ_only_in_seed(runs):
             doubts.on_parts["alone"] = (
                 f"{names} are compared as methods, but their configs differ only in the seed. "
                 "To pool them, give a pattern that ends in {seed}."

@@ -20,6 +20,7 @@ _FILLER = (
     "|monitor|plots?|curves?|csv|jsonl?|npy|txt|episodes?|episodic|history|metrics|export|experiments?|seeds?"
     "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
+_MANY_RUNS = 100
 _TRY = re.compile(r"_[1-9]$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
@@ -57,7 +58,9 @@ def guess_labels(
     if not any(tasks):
         texts, tasks = numbered_tasks(texts, doubts)
     texts, seeds = _take_seeds(_without_tries(texts, trainings))
-    seeds = [training.seed or seed for training, seed in zip(trainings, seeds, strict=True)]
+    # A column that has one value in very many files tells none of them.
+    if len(trainings) < _MANY_RUNS or len({training.seed for training in trainings}) > 1:
+        seeds = [training.seed or seed for training, seed in zip(trainings, seeds, strict=True)]
     classes = [f"{training.group}/{task}" for training, task in zip(trainings, tasks, strict=True)]
     texts, seeds = take_numbered_seeds(texts, classes, seeds)
     texts, seeds = take_repeated_counts(texts, classes, seeds)

@@ -92,6 +92,11 @@ def has_own_settings(trainings: Sequence[Configured]) -> bool:
     return all(len(training.config) > 1 for training in trainings) and len(seeds) == len(trainings)
 
 
+def differ_only_in_seed(trainings: Sequence[Configured]) -> bool:
+    """Say whether full configs show the runs to be seeds of one method."""
+    return len(trainings[0].config) > 3 and has_own_settings(trainings) and not varying(trainings)
+
+
 def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:
     """Return the text under the best of these keys, and under others that tell more runs apart."""
     found = {name for t in trainings for name, value in t.config.items() if isinstance(value, str)}

@@ -9,6 +9,7 @@ from gae_core._numbers import Floats
 
 _STEPS, _UPDATES = "time/total_timesteps", "train/n_updates"
 
+_MANY_CALLS = 20
 CONTINUED = Finding(
     "steps_continued",
     "warning",
@@ -31,8 +32,17 @@ def steps_of_all_calls(numbers: Mapping[str, Floats]) -> dict[str, Floats]:
     rows = np.flatnonzero(np.isfinite(steps))
     moves = np.diff(steps[rows])
     back = moves < 0 if moves.any() else moves == 0  # Each call may log a single row.
-    if not back.any() or not len(updates) or not np.ptp(updates) or (np.diff(updates) < 0).any():
+    if not back.any() or not _count_on(updates, int(back.sum())):
         return {}
     earlier = np.zeros(len(steps))
     earlier[rows[1:]] = np.cumsum(np.where(back, steps[rows[:-1]], 0))
     return {_STEPS: steps + earlier}
+
+
+def _count_on(updates: Floats, restarts: int) -> bool:
+    """Over many calls, models that take turns may share a log, and each counts for itself."""
+    if not len(updates) or not np.ptp(updates):
+        return False
+    tenth = len(updates) // 10 + 1
+    takes_turns = restarts >= _MANY_CALLS and updates[-tenth:].min() > updates[:tenth].max()
+    return bool(takes_turns or (np.diff(updates) >= 0).all())
