@@ -19,6 +19,7 @@ from gae_core._logs.labels.labelling import is_stated, label_trainings, stated
 from gae_core._logs.log import UNNAMED, check_run_count
 from gae_core._logs.questions import questions
 from gae_core._logs.reward import is_same_metric
+from gae_core._logs.sequels import join_sequels
 from gae_core._logs.trainings.joining import Logged
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import already_averaged
@@ -121,7 +122,7 @@ class Assembly:
         for training in averages:
             del labels[training]
             training.metrics.clear()
-        for training in copies.join_sequels(labels, curves, self.remarks):
+        for training in join_sequels(labels, curves, self.remarks):
             del labels[training]
             training.reward = None
         if not is_stated(self.settings):

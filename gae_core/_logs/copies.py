@@ -1,4 +1,4 @@
-"""Logs that are not runs of their own: copies, and the later parts of a resumed run."""
+"""Logs that repeat a run, or the mean of several."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,7 +13,6 @@ from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
 from gae_core._remarks import Remarks
-from gae_core._run import Trace
 from gae_core._vocabulary import ALGORITHM, words
 
 _START, _FEWEST_ROUNDED = 5, 20
@@ -68,7 +67,7 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
             found.add(training)
         elif first and len(known[first]) == len(y):
             remarks.add("identical_runs", f"{first.name} = {training.name}")
-            is_one_seed = len({_seed(first), _seed(training)} - {""}) < 2
+            is_one_seed = len({named_seed(first), named_seed(training)} - {""}) < 2
             if is_one_seed and not _were_launched_apart(first, training):
                 doubt = f"{training.name} may be a copy of {first.name}. If so, exclude it."
                 doubts.on_files.setdefault("copies", doubt)
@@ -142,7 +141,7 @@ def _may_be_one_save(whole: Training, start: Training) -> bool:
         for t in (start, whole)
     )
     is_named_alike = mine <= theirs or theirs <= mine
-    return is_named_alike and (whole.config, _seed(whole)) == (start.config, _seed(start))
+    return is_named_alike and (whole.config, named_seed(whole)) == (start.config, named_seed(start))
 
 
 def _has_its_folder(training: Training) -> bool:
@@ -163,21 +162,21 @@ def _starts(training: Training) -> set[float]:
 def _remoteness(training: Training) -> tuple[bool, bool, int]:
     """Order the places in which a spare copy is kept: deeper down, or under a vaguer name."""
     is_telling = take_apart(training.name).rest and not _SPARE.search(training.name)
-    return not is_telling, not _seed(training), len(training.parts)
+    return not is_telling, not named_seed(training), len(training.parts)
 
 
 def _is_spare(copy: Training, first: Training) -> bool:
     """Tell a copy from a second run with the same values, which lies and is named like the rest."""
-    is_same_seed = len({_seed(first), _seed(copy)} - {""}) < 2
-    has_its_name = copy.parts[-1:] == first.parts[-1:] and ALGORITHM.search(
-        "".join(copy.parts[-1:])
-    )
+    is_same_seed = len({named_seed(first), named_seed(copy)} - {""}) < 2
+    name = "".join(copy.parts[-1:])
+    has_its_name = (name,) == first.parts[-1:] and ALGORITHM.search(name)
     is_extract = copy.metrics.keys() != first.metrics.keys() and copy.algorithms == first.algorithms
     is_twin = bool(has_its_name or is_extract) and not _were_launched_apart(copy, first)
     return is_same_seed and (is_twin or _remoteness(copy) > _remoteness(first))
 
 
-def _seed(training: Training) -> str:
+def named_seed(training: Training) -> str:
+    """Return the seed that its files or its name give outright."""
     return training.seed or take_seed(training.name)[1]
 
 
@@ -204,53 +203,3 @@ def averages(labels: Mapping[Training, Labels], remarks: Remarks) -> set[Trainin
             remarks.add("averages_skipped", training.name)
             found.add(training)
     return found
-
-
-def join_sequels(
-    labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], remarks: Remarks
-) -> set[Training]:
-    """Append each log to the one whose end it starts from, and return those so taken."""
-    tasks = defaultdict(list)
-    for training, label in labels.items():
-        if len(curves[training].y) > 1 and curves[training].unit != "second":
-            tasks[label.task].append(training)
-    following: dict[Training, list[Training]] = defaultdict(list)
-    for runs in tasks.values():
-        origin = min(curves[training].x[0] for training in runs)
-        for late in [training for training in runs if _starts_late(curves[training], origin)][:200]:
-            before = [t for t in runs if _leads_to(curves[t], curves[late])]
-            before = [t for t in before if _may_be_one_run(t, late, labels)]
-            if len(before) == 1:
-                following[before[0]].append(late)
-    # Several logs from one end are branches, as in fine-tuning.
-    sequel = {first: later[0] for first, later in following.items() if len(later) == 1}
-    taken = set(sequel.values())
-    for first in (training for training in sequel if training not in taken):
-        last = first
-        while last in sequel:
-            first.sequels.append(last := sequel[last])
-        remarks.add("runs_continued", " → ".join(t.name for t in [first, *first.sequels]))
-    return taken
-
-
-def _spacing(curve: Trace) -> float:
-    return float(curve.x[-1] - curve.x[0]) / (len(curve.y) - 1)
-
-
-def _starts_late(curve: Trace, origin: float) -> bool:
-    return bool(curve.x[0] - origin > 4 * _spacing(curve))
-
-
-def _leads_to(first: Trace, later: Trace) -> bool:
-    """Allow a small gap, or the overlap of a resume from an earlier checkpoint."""
-    length, slack = first.x[-1] - first.x[0], 5 * max(_spacing(first), _spacing(later))
-    is_near = -0.25 * length <= later.x[0] - first.x[-1] <= max(slack, 0.02 * length)
-    return bool(is_near and later.x[-1] > first.x[-1] and first.unit == later.unit)
-
-
-def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, Labels]) -> bool:
-    seeds = {_seed(first), _seed(later)}
-    group, other = labels[first].group, labels[later].group
-    rest = other.removeprefix(group).lower()
-    is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))
-    return len(seeds) == 1 and (group == other or is_named)

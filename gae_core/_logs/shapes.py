@@ -1,5 +1,6 @@
 """What a log's rows are: the course of a training, a test's episodes, or an episode's steps."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,9 @@ class Shape(NamedTuple):
     @property
     def _has_actions(self) -> bool:
         return any(_OF_A_STEP.intersection(vocabulary.words(n)) for n in self.training.metrics)
+
+
+Shapes = Mapping[Training, Shape]
 
 
 def shape_of(training: Training) -> Shape | None:

@@ -1,29 +1,25 @@
-"""Logs that hold results and no training: single scores, short tables, tests and replays."""
+"""Logs that lie among trainings and are none: tests, replays, printouts and other measures."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
-from gae_core._logs.labels.name_parts import launch_folder
+from gae_core._logs.labels.name_parts import launch_folder, take_seed
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.paths import folder_of, name_of, without_suffix
 from gae_core._logs.scales import are_alike, move_together
-from gae_core._logs.shapes import Shape, shape_of
-from gae_core._logs.tables.columns import counts_up
+from gae_core._logs.shapes import Shape, Shapes, shape_of
+from gae_core._logs.summaries import FEW_RESULTS, MOST_TESTS, is_unlike, summaries
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import match_name
 from gae_core._remarks import Remarks
 
-Shapes = Mapping[Training, Shape]
-
-_FEW_RESULTS, _MOST_TESTS = 30, 100
 _RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
-_SUMS_UP = re.compile(
-    r"(?i)(?<![a-z])(summary|compar[ei]|sweep|benchmark|analysis|sensitivity|best|leaderboard)"
-)
 _AGENT = re.compile(r"(?i)(?<![a-z])(agent|user|player|robot|uav|vehicle)[_ -]?\d+")
 _DATA = re.compile(r"(?i)(.+)[_ -](data|results?|values|y)\.\w+")
 _TEST_FOLDER = re.compile(r"(?i)/(tests?|testing|evals?|evaluations?)/")
@@ -39,7 +35,7 @@ def without_results(
     shapes = {training: shape for training in trainings if (shape := shape_of(training))}
     gone: set[Training] = set()
     for find in (
-        _summaries,
+        summaries,
         _final_tests,
         _tests_within_runs,
         _twins,
@@ -49,57 +45,6 @@ def without_results(
     ):
         gone.update(find({t: s for t, s in shapes.items() if t not in gone}, remarks, doubts))
     return [training for training in trainings if training not in gone]
-
-
-def _summaries(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Training]:
-    found = list(_scores(shapes))
-    for training in found:
-        remarks.add("summaries_skipped", training.lead.file.path)
-    kept = [shapes[training] for training in shapes.keys() - set(found)]
-    if len(found) > 3 and len(kept) == 1 and not kept[0].is_told:
-        doubts.on_files["summaries"] = (
-            f"The {len(found):,} single scores in {found[0].lead.file.path} were passed "
-            "over for one whole curve. To read the scores, include only their files."
-        )
-    return found
-
-
-def _scores(shapes: Shapes) -> Iterator[Training]:
-    of_curves = {shape.reward for shape in shapes.values() if shape.points > 1}
-    if not of_curves:
-        return
-    longest = max(shapes.values(), key=lambda shape: (shape.reward != UNNAMED, shape.points))
-    fullest = max(shapes.values(), key=lambda shape: shape.points)
-    long_names = {
-        name_of(t.lead.file.path) for t, s in shapes.items() if 4 * s.points > fullest.points
-    }
-    phased = {s.file.path for t in shapes for s in t.sources if s.is_evaluation and s.log.name}
-    for training, reward, series, points in shapes.values():
-        file = training.lead.file
-        if points == 1:
-            # A run that has only just started has one point too, but logs what the others do.
-            is_unlike = reward not in of_curves or not series.axes
-            is_test = training.is_evaluation and not longest.training.is_evaluation
-            is_warm_up = file.path in phased and not training.seed
-            is_whole = reward != UNNAMED or len(file.logs) == 1
-            is_test &= not training.config or len(file.logs) > 1
-            if is_warm_up or is_test or (is_unlike and is_whole):
-                yield training
-        elif file.joining == "resumes" or points > _MOST_TESTS:
-            continue
-        elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
-            if name_of(file.path) not in long_names and _is_unlike(training, fullest.training):
-                yield training
-        elif points <= min(_FEW_RESULTS, longest.points // 10) and reward != UNNAMED:
-            has_x = any(counts_up(axis.values) for axis in series.axes.values())
-            if not has_x and (reward != longest.reward or _is_unlike(training, longest.training)):
-                yield training
-
-
-def _is_unlike(table: Training, run: Training) -> bool:
-    """Say whether half of a table's columns are none of a run's, unless a tool wrote it."""
-    shared = table.metrics.keys() & run.metrics.keys()
-    return table.lead.file.folder is None and 2 * len(shared) <= len(table.metrics)
 
 
 def _final_tests(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Training]:
@@ -112,7 +57,7 @@ def _final_tests(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Train
     usual = sorted(shapes[training].points for training in trained)[len(trained) // 2]
     tests = []
     for test, shape in tested.items():
-        is_few = shape.episodes <= _MOST_TESTS or (test.algorithms and shape.is_in_steps)
+        is_few = shape.episodes <= MOST_TESTS or (test.algorithms and shape.is_in_steps)
         if shape.is_replay or shape.episodes < usual / 2 or (is_few and shape.reward not in logged):
             remarks.add("tests_skipped", test.lead.file.path)
             tests.append(test)
@@ -155,7 +100,7 @@ def _twins(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
             yield training
 
 
-def _echoes(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
+def _echoes(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Training]:
     """In the folder of one launch, yield the printouts and tables beside its training's log."""
     launches = defaultdict(list)
     for training, shape in shapes.items():
@@ -168,10 +113,13 @@ def _echoes(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
             continue
         main = mains[0].training
         for training in (shape.training for shape in found if shape.training is not main):
-            path = training.lead.file.path
-            is_named = vocabulary.names_a_run(path.removeprefix(folder)) or training.group
-            if not is_named and len(training.lead.file.logs) == 1 and _is_unlike(training, main):
-                remarks.add("side_logs_skipped", path)
+            file = training.lead.file
+            is_named = vocabulary.names_a_run(file.path.removeprefix(folder)) or training.group
+            if not is_named and len(file.logs) == 1 and is_unlike(training, main):
+                remarks.add("side_logs_skipped", file.path)
+                # A folder that is named for a day may hold a whole study.
+                if not (file.is_rounded or take_seed(name_of(folder))[1]):
+                    _doubt_left_out(shapes[training], doubts)
                 yield training
 
 
@@ -185,9 +133,13 @@ def _shares(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
         else:
             others[folder_of(path), points].append(shape.series.y)
     for (folder, points, _team), agents in teams.items():
-        total = sum(agent.series.y for agent in agents[1:]) + agents[0].series.y
-        wholes = others[folder, points][:_MOST_TESTS] if len(agents) > 1 else []
-        for agent in agents if any(move_together(total, y) for y in wholes) else ():
+        total = np.sum([agent.series.y for agent in agents], axis=0)
+        wholes = others[folder, points][:MOST_TESTS] if len(agents) > 1 else []
+        is_whole = (
+            np.allclose(total, y) or np.allclose(total / len(agents), y) or move_together(total, y)
+            for y in wholes
+        )
+        for agent in agents if any(is_whole) else ():
             remarks.add("side_logs_skipped", agent.training.lead.file.path)
             yield agent.training
 
@@ -202,7 +154,7 @@ def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Tra
         is_other = not any(map(vocabulary.is_reward, logged & training.metrics.keys()))
         if not is_other or shape.is_told or not shape.follows_no_training:
             continue
-        path, is_long = training.lead.file.path, shape.points > _FEW_RESULTS
+        path, is_long = training.lead.file.path, shape.points > FEW_RESULTS
         is_plain = (vocabulary.reward_rank(shape.reward) or ())[:2] == (1, 0)
         is_rival = is_long and not shape.series.axes and (is_plain or _RIVAL.search(name_of(path)))
         if (is_rival or not training.algorithms <= methods) and not training.is_evaluation:
@@ -210,16 +162,20 @@ def _side_logs(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> Iterator[Tra
         remarks.add("side_logs_skipped", path)
         is_named = shape.reward != UNNAMED or vocabulary.names_a_run(training.name)
         may_be_run = is_named or are_alike([shape.series.y, shapes[evident[0]].series.y])
-        may_be_run = may_be_run and _start(shape) not in starts
-        if may_be_run and is_long and not training.is_evaluation:
-            doubts.on_files.setdefault(
-                "left out",
-                f"{training.name} is unlike the logs of the trainings, and was left out. If it "
-                "is one, include only such files.",
-            )
+        if may_be_run and _start(shape) not in starts:
+            _doubt_left_out(shape, doubts)
         yield training
+
+
+def _doubt_left_out(shape: Shape, doubts: Doubts) -> None:
+    if shape.points > FEW_RESULTS and not shape.training.is_evaluation:
+        doubts.on_files.setdefault(
+            "left out",
+            f"{shape.training.name} is unlike the logs of the trainings, and was left out. If it "
+            "is one, include only such files.",
+        )
 
 
 def _start(shape: Shape) -> bytes:
     """Tell a curve by its first values, in the single precision of an event file."""
-    return shape.series.y[:10].astype("float32").tobytes()
+    return shape.series.y[:10].astype(np.float32).tobytes()

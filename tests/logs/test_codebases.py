@@ -151,3 +151,9 @@ def test_a_copy_under_the_same_name_or_with_fewer_columns_counts_once():
     short = rows("step,reward", range(40), rewards(0))
     assert len(read({"dqn_full.csv": full, "dqn_short.csv": short})) == 1
     assert len(read({"dqn_full.csv": full, "ppo_short.csv": short})) == 2
+
+
+def test_a_table_that_is_left_out_of_a_days_folder_is_doubted():
+    files = {"2025-01-02/training.csv": rows("step,reward", range(40), rewards(0))}
+    files["2025-01-02/scripted.csv"] = rows("step,score,speed", range(40), rewards(1), rewards(2))
+    assert "scripted is unlike" in said(read(files), "unsure")

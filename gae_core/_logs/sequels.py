@@ -1,0 +1,60 @@
+"""Logs that go on where another ends, and so are the later parts of a resumed run."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from gae_core._logs.copies import named_seed
+from gae_core._logs.labels.guessing import Labels
+from gae_core._logs.trainings.training import Training
+from gae_core._remarks import Remarks
+from gae_core._run import Trace
+
+
+def join_sequels(
+    labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], remarks: Remarks
+) -> set[Training]:
+    """Append each log to the one whose end it starts from, and return those so taken."""
+    tasks = defaultdict(list)
+    for training, label in labels.items():
+        if len(curves[training].y) > 1 and curves[training].unit != "second":
+            tasks[label.task].append(training)
+    following: dict[Training, list[Training]] = defaultdict(list)
+    for runs in tasks.values():
+        origin = min(curves[training].x[0] for training in runs)
+        for late in [training for training in runs if _starts_late(curves[training], origin)][:200]:
+            before = [t for t in runs if _leads_to(curves[t], curves[late])]
+            before = [t for t in before if _may_be_one_run(t, late, labels)]
+            if len(before) == 1:
+                following[before[0]].append(late)
+    # Several logs from one end are branches, as in fine-tuning.
+    sequel = {first: later[0] for first, later in following.items() if len(later) == 1}
+    taken = set(sequel.values())
+    for first in (training for training in sequel if training not in taken):
+        last = first
+        while last in sequel:
+            first.sequels.append(last := sequel[last])
+        remarks.add("runs_continued", " → ".join(t.name for t in [first, *first.sequels]))
+    return taken
+
+
+def _spacing(curve: Trace) -> float:
+    return float(curve.x[-1] - curve.x[0]) / (len(curve.y) - 1)
+
+
+def _starts_late(curve: Trace, origin: float) -> bool:
+    return bool(curve.x[0] - origin > 4 * _spacing(curve))
+
+
+def _leads_to(first: Trace, later: Trace) -> bool:
+    """Allow a small gap, or the overlap of a resume from an earlier checkpoint."""
+    length, slack = first.x[-1] - first.x[0], 5 * max(_spacing(first), _spacing(later))
+    is_near = -0.25 * length <= later.x[0] - first.x[-1] <= max(slack, 0.02 * length)
+    return bool(is_near and later.x[-1] > first.x[-1] and first.unit == later.unit)
+
+
+def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, Labels]) -> bool:
+    seeds = {named_seed(first), named_seed(later)}
+    group, other = labels[first].group, labels[later].group
+    rest = other.removeprefix(group).lower()
+    is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))
+    return len(seeds) == 1 and (group == other or is_named)

@@ -1,0 +1,70 @@
+"""Single scores and short tables of results, which lie beside the curves that they sum up."""
+
+import re
+from collections.abc import Iterator
+
+from gae_core._logs.doubts import Doubts
+from gae_core._logs.log import UNNAMED
+from gae_core._logs.paths import name_of
+from gae_core._logs.shapes import Shapes
+from gae_core._logs.tables.columns import counts_up
+from gae_core._logs.trainings.training import Training
+from gae_core._remarks import Remarks
+
+FEW_RESULTS, MOST_TESTS = 30, 100
+_SUMS_UP = re.compile(
+    r"(?i)(?<![a-z])(summary|compar[ei]|sweep|benchmark|analysis|sensitivity|best|leaderboard)"
+)
+
+
+def summaries(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Training]:
+    """Return them, where there are whole curves."""
+    found = list(_scores(shapes))
+    for training in found:
+        remarks.add("summaries_skipped", training.lead.file.path)
+    kept = [shapes[training] for training in shapes.keys() - set(found)]
+    if len(found) > 3 and len(kept) == 1 and not kept[0].is_told:
+        doubts.on_files["summaries"] = (
+            f"The {len(found):,} single scores in {found[0].lead.file.path} were passed "
+            "over for one whole curve. To read the scores, include only their files."
+        )
+    return found
+
+
+def _scores(shapes: Shapes) -> Iterator[Training]:
+    of_curves = {shape.reward for shape in shapes.values() if shape.points > 1}
+    if not of_curves:
+        return
+    longest = max(shapes.values(), key=lambda shape: (shape.reward != UNNAMED, shape.points))
+    fullest = max(shapes.values(), key=lambda shape: shape.points)
+    long_names = {
+        name_of(t.lead.file.path) for t, s in shapes.items() if 4 * s.points > fullest.points
+    }
+    phased = {s.file.path for t in shapes for s in t.sources if s.is_evaluation and s.log.name}
+    for training, reward, series, points in shapes.values():
+        file = training.lead.file
+        if points == 1:
+            # A run that has only just started has one point too, but logs what the others do.
+            is_odd = reward not in of_curves or not series.axes
+            is_test = training.is_evaluation and not longest.training.is_evaluation
+            is_warm_up = file.path in phased and not training.seed
+            is_whole = reward != UNNAMED or len(file.logs) == 1
+            is_test &= not training.config or len(file.logs) > 1
+            if is_warm_up or is_test or (is_odd and is_whole):
+                yield training
+        elif file.joining == "resumes" or points > MOST_TESTS:
+            continue
+        elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
+            if name_of(file.path) not in long_names and is_unlike(training, fullest.training):
+                yield training
+        elif points <= min(FEW_RESULTS, longest.points // 10) and reward != UNNAMED:
+            has_x = any(counts_up(axis.values) for axis in series.axes.values())
+            is_other = is_unlike(training, longest.training) and not training.algorithms
+            if not has_x and (reward != longest.reward or is_other):
+                yield training
+
+
+def is_unlike(table: Training, run: Training) -> bool:
+    """Say whether half of a table's columns are none of a run's, unless a tool wrote it."""
+    shared = table.metrics.keys() & run.metrics.keys()
+    return table.lead.file.folder is None and 2 * len(shared) <= len(table.metrics)
