@@ -185,6 +185,8 @@ def _first_data_row(rows: list[Row]) -> int:
     numeric = {column for column, _ in votes if votes[column, True] >= votes[column, False]}
     usual = min((_filled(cells) for _, cells in rows[len(rows) // 2 :]), default=0)
     widest = 0
+    if _counts_from_the_top([cells for _, cells in rows[:4]], numeric):
+        return 0
     for index, (_, cells) in enumerate(rows):
         judged = [cell for i, cell in enumerate(cells) if i in numeric]
         judged = [cell for cell in judged if not spelling.is_blank(cell)]
@@ -198,6 +200,15 @@ def _first_data_row(rows: list[Row]) -> int:
             return index
         widest = max(widest, _filled(cells))
     return min(1, len(rows))
+
+
+def _counts_from_the_top(rows: list[list[str]], numeric: set[int]) -> bool:
+    """Tell a first row with a bad cell from a header, in a table that has a column of words."""
+    if len(rows) < 4 or not all(cells[0].isdecimal() and len(cells[0]) < 19 for cells in rows):
+        return False
+    gaps = {int(later[0]) - int(cells[0]) for cells, later in itertools.pairwise(rows)}
+    has_words = len(set(map(len, rows))) == 1 and len(numeric) < len(rows[0])
+    return has_words and len(gaps) == 1 and gaps.pop() > 0 and not _known_names(rows[0])
 
 
 def _names_next(rows: list[Row], index: int) -> bool:

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from gae_core import InputError
 from tests.logs.files import events, npy, npz, read, said, warnings
 from tests.logs.test_evidence import cells, logged, rewards, table
 from tests.logs.test_layouts import configured, sizes, tables
@@ -251,3 +252,12 @@ def test_calls_of_learn_that_each_log_one_row():
 def test_runs_that_differ_in_their_length_are_parted_with_a_doubt(name, expected):
     runs = read(configured({f"{n}": {"seed": n, "lr": 0.1, name: 500 * n} for n in (1, 2)}))
     assert (len(sizes(runs)), warnings(runs)) == (2, expected)
+
+
+def test_a_bad_cell_in_the_first_row_makes_it_no_header():
+    def file(first):
+        return {"a.csv": headerless(range(40), [first, *rewards(0)[1:]], ["out", "landed"] * 20)}
+
+    assert read(file(""))[0].y[-39:].tolist() == rewards(0)[1:].tolist()
+    with pytest.raises(InputError, match="line 1"):
+        read(file("about 3"))
