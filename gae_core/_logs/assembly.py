@@ -197,6 +197,11 @@ class Assembly:
         tries = sum(holder.source.file.joining == "resumes" for holder in holders)
         if file.joining != "resumes" and tries > 1 and not training.sequels:
             self.remarks.add("written_over", training.name, f"{tries} event files")
+            if tries > 2:
+                self.doubts.on_files["written over"] = (
+                    f"{training.name} was used for several trainings, and only the last was read. "
+                    "To read them all, exclude its table."
+                )
         if file.joining == "parallel" and self.settings.monitors == "seeds":
             self.remarks.add("monitors_as_seeds", training.name)
         elif file.joining == "parallel" and len(sources) > 1 and not training.sequels:

@@ -140,7 +140,7 @@ def _may_be_one_save(whole: Training, start: Training) -> bool:
         set(re.findall(r"[^\W\d_]+", take_apart(without_stamps(t.name)).rest)) - _OF_A_SAVE
         for t in (start, whole)
     )
-    is_named_alike = mine <= theirs or theirs <= mine
+    is_named_alike = all(map(_SPARE.fullmatch, mine - theirs))
     return is_named_alike and (whole.config, named_seed(whole)) == (start.config, named_seed(start))
 
 

@@ -21,7 +21,7 @@ from gae_core._remarks import Remarks
 
 _RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
 _AGENT = re.compile(r"(?i)(?<![a-z])(agent|user|player|robot|uav|vehicle)[_ -]?\d+")
-_DATA = re.compile(r"(?i)(.+)[_ -](data|results?|values|y)\.\w+")
+_DATA = re.compile(r"(?i)(?:(.+)[_ -](?:data|results?|values|y)|(.+[_ -]\d+))\.\w+")
 _TEST_FOLDER = re.compile(r"(?i)/(tests?|testing|evals?|evaluations?)/")
 
 
@@ -90,12 +90,15 @@ def _tests_within_runs(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[
 
 
 def _twins(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
-    """Yield the nameless numbers of ppo_steps, where ppo_data has those of the same training."""
+    """Yield the nameless numbers of ppo_steps beside ppo_data, or of ppo_3_states beside ppo_3."""
     nameless = {t: t.lead.file.path for t, shape in shapes.items() if shape.reward == UNNAMED}
-    stems = {found[1] for path in nameless.values() if (found := _DATA.fullmatch(path))}
+    stems = {found[1] or found[2] for path in nameless.values() if (found := _DATA.fullmatch(path))}
     for training, path in nameless.items() if stems else ():
-        stem, last = re.split(r"[_ -](?=[^_ -]*$)", f"_{without_suffix(path)}")
-        if stem[1:] in stems and take_apart(last).metric:
+        whole = without_suffix(path)
+        ends = (
+            whole[at.end() :] for at in re.finditer("[_ -]", whole) if whole[: at.start()] in stems
+        )
+        if any(take_apart(word).metric for end in ends for word in re.split("[_ -]", end)):
             remarks.add("side_logs_skipped", path)
             yield training
 

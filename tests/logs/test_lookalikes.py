@@ -261,3 +261,54 @@ def test_a_bad_cell_in_the_first_row_makes_it_no_header():
     assert read(file(""))[0].y[-39:].tolist() == rewards(0)[1:].tolist()
     with pytest.raises(InputError, match="line 1"):
         read(file("about 3"))
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ([f"train{n}_{m}" for m in ("A2C", "PPO") for n in range(3)], {"A2C": 3, "PPO": 3}),
+        (
+            [f"{m}_{t}" for m in ("PPO", "SAC") for t in ("hardcore", "normal")],
+            {"PPO": 2, "SAC": 2},
+        ),
+    ],
+)
+def test_counts_of_trainings_and_difficulties_make_no_groups(names, expected):
+    assert sizes(read(tables(names))) == expected
+
+
+def test_the_tenth_try_is_a_try_too():
+    assert sizes(read({f"dqn_run_1_{n}/events": logged(n) for n in (8, 9, 10)})) == {"dqn": 3}
+
+
+def test_a_run_with_a_name_of_its_own_is_no_earlier_save_of_the_final_one():
+    assert len(read({"gamma_PPO.csv": table(0, 20), "final_PPO.csv": table(0)})) == 2
+
+
+def test_the_states_beside_a_seeds_nameless_rewards_are_no_method():
+    files = {f"TD3_{n}.npy": npy(rewards(n)) for n in (0, 1)}
+    files |= {f"TD3_{n}_last_states.npy": npy(rewards(n + 2)) for n in (0, 1)}
+    assert sizes(read(files)) == {"TD3": 2}
+
+
+def test_the_rows_of_an_array_named_for_agents_are_one_run():
+    runs = read({"maddpg/agent_rewards.npy": npy(noise(0, (3, 300)))})
+    assert [run.y for run in runs] == [pytest.approx(noise(0, (3, 300)).mean(axis=0))]
+    assert warnings(runs) == ["unsure"]
+
+
+@pytest.mark.parametrize(
+    ("files", "doubt"),
+    [
+        (tables(["MyZombieEnv", "MyZombieEnv2", "MyZombieEnv3"]), "tries on one task"),
+        (tables(["a/progress", "a/episodes", "b/progress"]), "lies in the folder of a"),
+        (
+            {f"ppo/events.{n}": logged(n, start=1.7e9 + 999 * n) for n in range(3)}
+            | {"ppo/progress.csv": table(2, header=f"step,{TAG}")},
+            "only the last was read",
+        ),
+    ],
+    ids=["counted tasks", "a second table", "many tries"],
+)
+def test_readings_that_are_doubted(files, doubt):
+    assert any(doubt in f.message for f in read(files).findings if f.code == "unsure")

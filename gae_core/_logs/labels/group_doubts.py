@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.guessing import Labels
+from gae_core._logs.paths import folder_of
 from gae_core._logs.scales import are_alike, overlap
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
@@ -22,6 +23,8 @@ def doubt_groups(
     """Note each doubt on the groups, once the runs in them are settled."""
     _weigh_groups(labels, curves, doubts)
     _doubt_strays(labels, doubts)
+    _doubt_lodgers(labels, doubts)
+    _doubt_counted_tasks({label.task for label in labels.values()}, doubts)
     _doubt_evaluations(labels, doubts)
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
@@ -38,6 +41,34 @@ def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
         )
         for training in strays:
             doubts.suspect(training)
+
+
+def _doubt_lodgers(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt a run that lies in a tool's folder for another, under a name that tells of none."""
+    hosts = {training.lead.file.folder: training for training in labels}
+    for training in labels:
+        file = training.lead.file
+        host = hosts.get(folder_of(file.path))
+        if host and file.folder is None and training.lead.is_in_folder:
+            doubts.on_files.setdefault(
+                "lodgers",
+                f"{file.path} counts as a run, but lies in the folder of {host.name}. If it is "
+                "another log of that training, exclude it.",
+            )
+            doubts.suspect(training)
+
+
+def _doubt_counted_tasks(tasks: set[str], doubts: Doubts) -> None:
+    """Doubt MyEnv, MyEnv2 and MyEnv3, which may be tries on one task."""
+    stems = {task: task.rstrip("0123456789") for task in tasks}
+    counted = sorted(
+        task for task, stem in stems.items() if stem in tasks and stem not in ("", task)
+    )
+    if len(counted) > 1:
+        doubts.on_parts["counted tasks"] = (
+            f"{listed(counted, 3)} were read as tasks. If they are tries on one task, give a "
+            "pattern that ends in {group}."
+        )
 
 
 def _doubt_evaluations(labels: Mapping[Training, Labels], doubts: Doubts) -> None:

@@ -21,7 +21,7 @@ _FILLER = (
     "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
 _MANY_RUNS = 100
-_TRY = re.compile(r"_[1-9]$")
+_TRY = re.compile(r"_[1-9]$|(?<=\d)_[1-9]\d$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
 _DEBRIS = " _,;:=.-{}"

@@ -16,7 +16,7 @@ _COUNTED = {
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
 }
 _COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job"
-_LOGGED = "rewards?|returns?|scores?|logs?|results?|data|progress|monitor|curve|arr"
+_LOGGED = "rewards?|returns?|scores?|logs?|results?|data|progress|monitor|curve|arr|train"
 _NUMBER = re.compile(
     rf"(?<![A-Za-z0-9])(?P<counter>{_COUNTING})[-_=: ]?(?P<counted>\d+)(?![A-Za-z0-9]|\.\d)"
     r"|(?P<word>(?<![A-Za-z])[A-Za-z]*)(?P<gap>[-_=: (]{0,2})(?<![\d.])"

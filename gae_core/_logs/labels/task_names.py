@@ -14,7 +14,9 @@ from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
 from gae_core._vocabulary import ALGORITHM
 
-_NOT_A_TASK = re.compile(r"train|eval|test|valid|base|default|tuned|ours|with|(?<![a-z])no", re.I)
+_NOT_A_TASK = re.compile(
+    r"train|eval|test|valid|base|default|tuned|ours|with|(?<![a-z])no(?!rmal)", re.I
+)
 _METHOD = re.compile(rf"{ALGORITHM.pattern}|^(ours|baseline|proposed)$", re.I)
 _LIKE_A_TASK = re.compile(
     r"(?i)env|map|task|level|world|game|grid|maze|room|-v\d+$"
@@ -26,6 +28,7 @@ _NUMBERED_TASK = re.compile(
     r"|(?P<side>1?\d)x(?P=side))(?![a-z\d]|\.\d)"
 )
 _VERSIONED = re.compile(r"([A-Za-z][A-Za-z-]*)-v\d")
+_DIFFICULTIES = {"easy", "normal", "medium", "hard", "hardcore"}
 _MANY_TASKS, _MOST_SHAPES = 8, 100
 _FAR_APART = 8
 
@@ -177,6 +180,7 @@ def tasks_by_position(
         spread, other = _spread(tasks, rewards), _spread(methods, rewards)
         these, those = listed(sorted(set(tasks)), 3), listed(sorted(set(methods)), 3)
         is_apart = spread > (2 if is_plain else _FAR_APART) * other
+        is_apart |= are_methods and _DIFFICULTIES.issuperset(map(str.lower, tasks))
         if is_apart or (are_methods and (is_plain or is_named)):
             doubts.on_parts.pop("crossed", None)
             if not (are_methods and is_named):

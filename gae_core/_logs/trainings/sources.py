@@ -19,7 +19,7 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._settings.reading import ReadSettings
 
-_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$")
+_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|agents?_rew[^/]*$")
 
 Templates = dict[Parts, set[tuple[str, str]]]
 
@@ -48,7 +48,7 @@ def find_sources(
 
 
 def _within_its_seed(file: Parsed) -> Parsed:
-    """The rows of an array that is named for one seed are its agents or episodes, and no runs."""
+    """The rows of an array named for one seed or for agents are agents or episodes, and no runs."""
     if not any(log.columns for log in file.logs) or not _ONE_SEED.search(file.path):
         return file
     return dataclasses.replace(file, logs=tuple(map(as_one_run, file.logs)))
