@@ -53,9 +53,7 @@ REWARD = _set(
     "reward rewards rew rews rwd return returns ret rets score scores epret epr recompensa "
     "recompensas récompense recompense ricompensa belohnung nagroda награда 奖励 回报 報酬 보상"
 )
-_NEARLY_REWARD = _set(
-    "success successes performance fitness win wins won battle mean average avg qoe utility profit"
-)
+_NEARLY_REWARD = _set("success successes performance fitness win wins won battle mean average avg")
 EPISODE = _set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
 EVALUATION = _set("eval evals evaluation evaluations test testing val valid validation")
 AVERAGED = _set("mean means avg average averaged running smoothed smooth moving rolling ema ma sma")
@@ -156,7 +154,7 @@ def words(name: str) -> list[str]:
     >>> words("Eval/AverageEpRet_v2")
     ['eval', 'average', 'ep', 'ret', 'v', '2']
     """
-    spaced = re.sub(r"(?<=[a-z])(?<!Qo)(?=[A-Z])", " ", name.removeprefix("ray/tune/"))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.removeprefix("ray/tune/"))
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 

@@ -39,7 +39,7 @@ def test_mappos_folder_for_each_scalar_and_its_summary(folder):
 
 def test_json_beside_event_files_is_read_unless_it_is_their_export():
     files = {"logs/ppo/events": logged(0, tag="reward")}
-    files["logs/a.json"] = json.dumps({"sac": {"reward": [*rewards(1)]}})
+    files["logs/a.json"] = json.dumps({"logs": {"sac": {"reward": [*rewards(1)]}}})
     assert len(read(files)) == 2
 
 
@@ -117,7 +117,7 @@ def test_a_printout_in_a_launchs_folder_is_no_second_run():
 def test_configs_pool_runs_whose_names_differ_only_in_a_count_or_an_id(names, expected):
     settings = {"lr": 0.1, "gamma": 0.9, "tau": 0.1}
     runs = read(configured({name: {"seed": n, **settings} for n, name in enumerate(names)}))
-    assert list(sizes(runs).values()) == expected
+    assert (list(sizes(runs).values()), warnings(runs)) == (expected, ["unsure"])
 
 
 def test_a_column_of_trials_that_is_the_same_in_every_file_hides_no_seed():

@@ -22,7 +22,7 @@ def test_a_seed_in_brackets_or_quotes(seed):
     ("names", "expected"),
     [
         (["acrobot1", "pendulum1"], [("", "acrobot"), ("", "pendulum")]),
-        (["maze1", "maze2"], [("maze1", ""), ("maze2", "")]),
+        (["maze1", "maze2", "snake1"], [("maze1", ""), ("maze2", ""), ("snake1", "")]),
         (["sac_door-open-v2", "sac_reach-v2"], [("sac", "door-open-v2"), ("sac", "reach-v2")]),
         (["ppo_ant", "sac_Ant-v4"], [("ppo", "Ant-v4"), ("sac", "Ant-v4")]),
         (["ppo_lunar-lander", "sac_LunarLander"], [("ppo", "LunarLander"), ("sac", "LunarLander")]),
@@ -114,13 +114,10 @@ def test_folders_that_are_named_for_metrics():
     assert (sizes(runs), runs.metrics) == ({"dqn": 1, "ours": 1}, tuple(folders))
 
 
-def test_files_that_are_named_for_the_measures_of_a_system():
-    measures = ("Delay", "Energy", "QoE")
-    files = {
-        f"{m}/{n}.npy": npy(rewards(len(m + n))) for m in ("fast", "thrifty") for n in measures
-    }
-    runs = read(files)
-    assert (sizes(runs), runs[0].metric) == ({"fast": 1, "thrifty": 1}, "QoE")
+def test_methods_that_are_named_for_what_they_reward():
+    names = ["baseline", "distance", "energy", "speed"]
+    runs = read({f"r/{name}.npy": npy(rewards(i)) for i, name in enumerate(names)})
+    assert [run.group for run in runs] == names
 
 
 def test_the_steps_beside_nameless_data_are_no_method():
@@ -279,6 +276,8 @@ def test_counts_of_trainings_and_difficulties_make_no_groups(names, expected):
 
 def test_the_tenth_try_is_a_try_too():
     assert sizes(read({f"dqn_run_1_{n}/events": logged(n) for n in (8, 9, 10)})) == {"dqn": 3}
+    sized = {f"dqn_seed{s}_{n}/events": logged(s + n) for s in (1, 2) for n in (32, 64)}
+    assert list(sizes(read(sized)).values()) == [2, 2]
 
 
 def test_a_run_with_a_name_of_its_own_is_no_earlier_save_of_the_final_one():

@@ -74,8 +74,8 @@ def _above_own_key(file: Parsed) -> str | None:
 def _is_export(file: Parsed) -> bool:
     """Know tensorboardX's export_scalars_to_json by its keys, which are the writer's folders."""
     within = f"/{name_of(folder_of(file.path))}/"
-    names = ("/".join(log.name) for log in file.logs)
-    return file.writer == "json" and all(within in f"/{name}" for name in names)
+    keys = ("".join(log.name[:1]) for log in file.logs)
+    return file.writer == "json" and all(within in f"/{key}" for key in keys)
 
 
 def _added(file: Parsed) -> tuple[str, str, str] | None:

@@ -30,7 +30,7 @@ def weigh(
 ) -> list[Finding]:
     """Note the doubts on the labels, and part the runs that nothing shows to be seeds."""
     _fill_only_task(labels, doubts)
-    _pool_by_config(labels)
+    _pool_by_config(labels, doubts)
     cells, findings = defaultdict(list), []
     for training, label in labels.items():
         cells[label[:2]].append(training)
@@ -100,20 +100,23 @@ def _fill_only_task(labels: dict[Training, Labels], doubts: Doubts) -> None:
         )
 
 
-def _pool_by_config(labels: dict[Training, Labels]) -> None:
+def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
     """Pool lone runs whose configs call them seeds, if only a count or an id parts their names."""
     families = defaultdict(list)
     for training, (group, task, _) in labels.items():
         last = name_parts.without_stamps("".join(training.parts[-1:]))
         is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
         is_id = is_id and not vocabulary.names_a_run(group)
-        families[task, "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", group)].append(
-            training
-        )
+        name = "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", group)
+        families[task, name].append(training)
     for (_, name), runs in families.items():
         is_each_alone = len({labels[training].group for training in runs}) == len(runs) > 2
         if is_each_alone and hyperparameters.differ_only_in_seed(runs):
             labels |= {training: labels[training]._replace(group=name) for training in runs}
+            doubts.on_parts["configs"] = (
+                f"{listed([t.name for t in runs], 3)} count as seeds of one group, since their "
+                f"configs differ in nothing else. {_APART}"
+            )
 
 
 def _part(

@@ -21,7 +21,7 @@ _FILLER = (
     "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
 _MANY_RUNS = 100
-_TRY = re.compile(r"_[1-9]$|(?<=\d)_[1-9]\d$")
+_TRY = re.compile(r"_[1-9]\d?$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
 _DEBRIS = " _,;:=.-{}"
@@ -100,6 +100,12 @@ def _without_tries(texts: list[str], trainings: Sequence[Training]) -> list[str]
     found = [
         _TRY.search(text) if training.lead.file.folder is not None else None
         for text, training in zip(texts, trainings, strict=True)
+    ]
+    # The 32 of ppo_seed7_32 is a size, unless a ninth try came before it.
+    ninths = {text.removesuffix("_9") for text in texts if text.endswith("_9")}
+    found = [
+        at if at and (len(at[0]) == 2 or at.string[: at.start()] in ninths) else None
+        for at in found
     ]
     stems = [text[: at.start()] if at else text for text, at in zip(texts, found, strict=True)]
     tries = Counter((stem, t.parts[:-1]) for stem, t in zip(stems, trainings, strict=True))

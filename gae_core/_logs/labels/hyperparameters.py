@@ -14,6 +14,7 @@ from gae_core._run import Config
 _TASK_KEYS = "map_name map env_id env_name scenario_name scenario task_name task key game env"
 _METHOD_KEYS = "algorithm algorithm_name algo alg method agent agent_name algo_name alg_name"
 _NAME_KEY = re.compile(r"(^|_)(run|exp|experiment|trial|wandb)?_?(name|title|label|tag|id)$")
+_LAST_COUNT = re.compile(r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)")
 _MOST_UNSET, _MOST_OVERRIDES = 3, 12
 
 
@@ -50,11 +51,7 @@ def _meaning(name: str, value: object) -> object:
         return value
     text = name_parts.take_seed(name_parts.without_stamps(value[:500]))[0]
     if _NAME_KEY.match(vocabulary.key(name.rpartition(".")[2])):
-        text = re.sub(
-            r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)",
-            "",
-            "" if name_parts.is_invented(value) else text,
-        )
+        text = "" if name_parts.is_invented(value) else _LAST_COUNT.sub("", text)
     return text.strip("/_- ")
 
 

@@ -40,7 +40,7 @@ _STAMP = re.compile(
 _SEED = re.compile(
     rf"(?:(?i:seeds?)|{_BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
     r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
-    rf"|{_BEFORE}(?:S|s[-_]?)(\d+){_AFTER}(?!\.\d)"
+    rf"|{_BEFORE}(?:[sS]|(?<=--)s-|s_(?=\d+_t_))(\d+){_AFTER}(?!\.\d)"
     rf"|{_BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){_AFTER}(?=/|$)"
 )
 

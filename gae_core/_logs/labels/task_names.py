@@ -39,7 +39,7 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     """Return the paths without stamps and tasks, and the tasks: by column, name or config."""
     texts = [name_parts.without_stamps(path) for path in paths]
     taken = [name_parts.take_task(text) for text in texts]
-    if not any(task for _, task in taken):
+    if not any(task for _, task in taken) and not any(map(_NUMBERED_TASK.search, texts)):
         # The 1 of cartpole1 beside acrobot1 counts tries. That of maze1 beside maze2 may not.
         loose = [name_parts.take_task(re.sub(r"(?<=[a-z])(?=\d\b)", "_", text)) for text in texts]
         if all(task for _, task in loose) and len({task.lower() for _, task in loose}) > 1:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
 
-_WORD = re.compile(r"QoE|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
 
 
 def _set(text: str) -> frozenset[str]:
@@ -20,10 +20,8 @@ _MEASURED = vocabulary.REWARD | _set(
 )
 # These also name variants, as in dqn_n_steps, so they are metrics only with nothing beside them.
 _MEASURED_ALONE = _set(
-    "length len steps step time epsilon eps entropy obs observations state states actions q v "
-    "table values policy error kl lr fps duration episodes epochs iterations x frames seeds "
-    "delay delays latency energy power queue throughput drop drops collision collisions crash "
-    "crashes cost costs distance distances speed qoe utility profit"
+    "length len steps step time epsilon eps entropy obs observations histogram states actions q v "
+    "table values policy error kl lr fps duration episodes epochs iterations x frames seeds"
 )
 _BEFORE = (
     vocabulary.AVERAGED
