@@ -58,10 +58,7 @@ EPISODE = _set("episode episodes episodic ep episodio episódio épisode эпи�
 EVALUATION = _set("eval evals evaluation evaluations test testing val valid validation")
 AVERAGED = _set("mean means avg average averaged running smoothed smooth moving rolling ema ma sma")
 _NEUTRAL = _set("train training total sum cumulative rollout charts env raw per of all list")
-SPREAD = _set(
-    "std stdev stddev sd se sem stderr var variance min max ci err error lower upper lcb ucb lcbs "
-    "ucbs"
-)
+SPREAD = _set("std stdev stddev sd se sem stderr var variance min max ci err error lower upper")
 CONFIG_WORDS = _set(
     "config configs configuration cfg params parameters args arguments hparams hyperparams "
     "hyperparameters variant settings options opts flags"
@@ -346,7 +343,7 @@ _MACHINE = _set(
     "user username entity project tags notes comment description timestamp date datetime job "
     "verbose verbosity wandb tensorboard tb mlflow neptune comet track render video videos logger "
     "logging log logs save saving checkpoint checkpoints ckpt resume load overwrite force headless "
-    "progress print jobs gui display visualize screen remark remarks memo"
+    "progress print jobs gui display visualize remark remarks memo"
 )
 _HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
 _NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")
@@ -368,7 +365,11 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
     found = set(words(name))
     if "seed" in found or "seeds" in found:
         return found.isdisjoint({"steps", "frames", "episodes"})  # seed_steps are random actions
-    if isinstance(value, str) and (" at 0x" in value or _FITTED.match(value)):
+    if isinstance(value, str) and " at 0x" in value:
+        return True
+    if last in (["screen", "width"], ["screen", "height"]):  # screen_size is what the agent sees
+        return True
+    if last[-1] in ("mean", "std") and isinstance(value, str) and _FITTED.match(value):
         return True
     if found & {"std", "alpha", "prob"} or role(name) == "task":
         return False

@@ -21,7 +21,9 @@ from gae_core._remarks import Remarks
 
 _RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
 _AGENT = re.compile(r"(?i)(?<![a-z])(agent|user|player|robot|uav|vehicle)[_ -]?\d+")
-_DATA = re.compile(r"(?i)(?:(.+)[_ -](?:data|results?|values|y)|(.+[_ -]\d+))\.\w+")
+_DATA = ("data", "result", "results", "values", "y")
+_LAST_WORD = re.compile(r"(.+)[_ -]([^_ /-]+)")
+_STATES = re.compile(r"(?i)(.+[_ -]\d+)[_ -](last_)?states?(_[a-z]+)?")
 _TEST_FOLDER = re.compile(r"(?i)/(tests?|testing|evals?|evaluations?)/")
 
 
@@ -91,15 +93,14 @@ def _tests_within_runs(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[
 
 def _twins(shapes: Shapes, remarks: Remarks, _: Doubts) -> Iterator[Training]:
     """Yield the nameless numbers of ppo_steps beside ppo_data, or of ppo_3_states beside ppo_3."""
-    nameless = {t: t.lead.file.path for t, shape in shapes.items() if shape.reward == UNNAMED}
-    stems = {found[1] or found[2] for path in nameless.values() if (found := _DATA.fullmatch(path))}
-    for training, path in nameless.items() if stems else ():
-        whole = without_suffix(path)
-        ends = (
-            whole[at.end() :] for at in re.finditer("[_ -]", whole) if whole[: at.start()] in stems
-        )
-        if any(take_apart(word).metric for end in ends for word in re.split("[_ -]", end)):
-            remarks.add("side_logs_skipped", path)
+    nameless = {t: without_suffix(t.lead.file.path) for t in shapes if shapes[t].reward == UNNAMED}
+    split = {path: at.groups() for path in nameless.values() if (at := _LAST_WORD.fullmatch(path))}
+    with_data = {stem for stem, word in split.values() if word.lower() in _DATA}
+    for training, path in nameless.items():
+        stem, word = split.get(path, ("", ""))
+        is_measure = stem in with_data and word.lower() not in _DATA and take_apart(word).metric
+        if is_measure or ((states := _STATES.fullmatch(path)) and states[1] in split):
+            remarks.add("side_logs_skipped", training.lead.file.path)
             yield training
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gae_core._logs.doubts import Doubts
-from gae_core._logs.log import UNNAMED
+from gae_core._logs.log import UNNAMED, Series
 from gae_core._logs.paths import name_of
 from gae_core._logs.shapes import Shapes
 from gae_core._logs.tables.columns import counts_up
@@ -55,13 +55,17 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
         elif file.joining == "resumes" or points > MOST_TESTS:
             continue
         elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
-            if name_of(file.path) not in long_names and is_unlike(training, fullest.training):
+            is_run = name_of(file.path) in long_names or (training.algorithms and _has_x(series))
+            if not is_run and is_unlike(training, fullest.training):
                 yield training
         elif points <= min(FEW_RESULTS, longest.points // 10) and reward != UNNAMED:
-            has_x = any(counts_up(axis.values) for axis in series.axes.values())
             is_other = is_unlike(training, longest.training) and not training.algorithms
-            if not has_x and (reward != longest.reward or is_other):
+            if not _has_x(series) and (reward != longest.reward or is_other):
                 yield training
+
+
+def _has_x(series: Series) -> bool:
+    return any(counts_up(axis.values) for axis in series.axes.values())
 
 
 def is_unlike(table: Training, run: Training) -> bool:

@@ -24,6 +24,7 @@ def test_a_seed_in_brackets_or_quotes(seed):
         (["acrobot1", "pendulum1"], [("", "acrobot"), ("", "pendulum")]),
         (["maze1", "maze2", "snake1"], [("maze1", ""), ("maze2", ""), ("snake1", "")]),
         (["sac_door-open-v2", "sac_reach-v2"], [("sac", "door-open-v2"), ("sac", "reach-v2")]),
+        (["ppo_window-v1", "ppo_window-v2"], [("ppo_window-v1", ""), ("ppo_window-v2", "")]),
         (["ppo_ant", "sac_Ant-v4"], [("ppo", "Ant-v4"), ("sac", "Ant-v4")]),
         (["ppo_lunar-lander", "sac_LunarLander"], [("ppo", "LunarLander"), ("sac", "LunarLander")]),
         (["ppo_Ant-v2", "sac_Ant-v4"], [("ppo", "Ant-v2"), ("sac", "Ant-v4")]),
@@ -311,3 +312,39 @@ def test_the_rows_of_an_array_named_for_agents_are_one_run():
 )
 def test_readings_that_are_doubted(files, doubt):
     assert any(doubt in f.message for f in read(files).findings if f.code == "unsure")
+
+
+def test_ucb_is_a_method_and_no_bound():
+    runs = read({"a.csv": rows("episode,ppo,ucb,sac", range(40), *map(rewards, range(3)))})
+    assert [run.group for run in runs] == ["ppo", "ucb", "sac"]
+    assert read({"a.csv": table(0, header="step,ucb_reward")})[0].metric == "ucb_reward"
+
+
+@pytest.mark.parametrize(
+    "setting", [lambda n: {"screen_size": 42 * n}, lambda n: {"weights": [*noise(n, 9)]}]
+)
+def test_settings_that_look_like_bookkeeping_part_runs(setting):
+    configs = {f"{n}": {"seed": n, "lr": 0.1, **setting(n)} for n in (1, 2)}
+    assert len(sizes(read(configured(configs)))) == 2
+
+
+def test_the_rows_of_one_agents_rewards_are_seeds():
+    assert len(read({"r/dqn_agent_rewards.npy": npy(noise(0, (5, 300)))})) == 5
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ppo_64", "ppo_64_entropy", "ppo_64_lr_0.1"],
+        ["dqn_data", "dqn_lr_0.1_data", "dqn_n_steps_data"],
+        ["ppo_values", "sac_values"],
+    ],
+)
+def test_variants_whose_names_hold_a_measure_are_runs(names):
+    assert len(read({f"r/{n}.npy": npy(rewards(i)) for i, n in enumerate(names)})) == len(names)
+
+
+@pytest.mark.parametrize("name", ["dqn_best", "sweep_sac"])
+def test_a_methods_short_curve_is_no_summary_whatever_its_name(name):
+    short = rows("step,reward,loss", range(50), rewards(1, 50), noise(1, 50))
+    assert len(read({"r/ppo.csv": table(0, 400), f"r/{name}.csv": short})) == 2

@@ -77,8 +77,8 @@ _VARIANT = (
 )
 _FAMILY = "MiniGrid|MiniWorld|BabyAI|MiniHack|Isaac|MinAtar|Safety"
 _META_WORLD = (
-    "(?:assembly|basketball|bin|box|button|coffee|dial|disassemble|door|drawer|faucet|hammer|hand"
-    "|handle|lever|peg|pick|plate|push|reach|shelf|soccer|stick|sweep|window)"
+    "(?:assembly|basketball|disassemble|hammer|push|reach|soccer|sweep|(?:bin|box|button|coffee"
+    "|dial|door|drawer|faucet|hand|handle|lever|peg|pick|plate|shelf|stick|window)(?!-v))"
     "(?:-(?:back|button|close|hole|insert|into|lock|of|open|out|picking|place|press|pull|push|side"
     "|slide|topdown|turn|unlock|unplug|wall))*"
 )

@@ -20,7 +20,7 @@ _MEASURED = vocabulary.REWARD | _set(
 )
 # These also name variants, as in dqn_n_steps, so they are metrics only with nothing beside them.
 _MEASURED_ALONE = _set(
-    "length len steps step time epsilon eps entropy obs observations histogram states actions q v "
+    "length len steps step time epsilon eps entropy obs observations states actions q v "
     "table values policy error kl lr fps duration episodes epochs iterations x frames seeds"
 )
 _BEFORE = (

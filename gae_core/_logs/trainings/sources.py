@@ -19,7 +19,7 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._settings.reading import ReadSettings
 
-_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|agents?_rew[^/]*$")
+_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
 
 Templates = dict[Parts, set[tuple[str, str]]]
 
