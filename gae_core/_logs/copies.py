@@ -67,8 +67,7 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
             found.add(training)
         elif first and len(known[first]) == len(y):
             remarks.add("identical_runs", f"{first.name} = {training.name}")
-            is_one_seed = len({named_seed(first), named_seed(training)} - {""}) < 2
-            if is_one_seed and not _were_launched_apart(first, training):
+            if _may_share_a_seed(first, training) and not _were_launched_apart(first, training):
                 doubt = f"{training.name} may be a copy of {first.name}. If so, exclude it."
                 doubts.on_files.setdefault("copies", doubt)
                 doubts.suspect(training)
@@ -88,13 +87,15 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
 def _rounded_copies(values: Mapping[Training, Floats], remarks: Remarks) -> set[Training]:
     """Return the logs that repeat an earlier one of another format with fewer digits."""
     by_length = defaultdict(list)
-    for training in sorted(values, key=lambda t: _has_few_digits(values[t])):
-        if len(values[training]) >= _FEWEST_ROUNDED:
-            by_length[len(values[training])].append(training)
+    for training, y in values.items():
+        if len(y) >= _FEWEST_ROUNDED:
+            by_length[len(y)].append(training)
     found = set()
     for runs in by_length.values():
-        if len(runs) > _MOST_COMPARED or len(set(kinds := list(map(_kind, runs)))) < 2:
+        if len(runs) > _MOST_COMPARED or len(set(map(_kind, runs))) < 2:
             continue
+        runs.sort(key=lambda training: _has_few_digits(values[training]))
+        kinds = list(map(_kind, runs))
         samples = np.array([values[t][:: len(values[t]) // _MOST_ALIKE + 1] for t in runs])
         for i, y in enumerate(samples):
             # Two trainings differ by far more than a hundredth of their noise.
@@ -141,7 +142,7 @@ def _may_be_one_save(whole: Training, start: Training) -> bool:
         for t in (start, whole)
     )
     is_named_alike = all(map(_SPARE.fullmatch, mine - theirs))
-    return is_named_alike and (whole.config, named_seed(whole)) == (start.config, named_seed(start))
+    return is_named_alike and (whole.config, whole.named_seed) == (start.config, start.named_seed)
 
 
 def _has_its_folder(training: Training) -> bool:
@@ -162,22 +163,20 @@ def _starts(training: Training) -> set[float]:
 def _remoteness(training: Training) -> tuple[bool, bool, int]:
     """Order the places in which a spare copy is kept: deeper down, or under a vaguer name."""
     is_telling = take_apart(training.name).rest and not _SPARE.search(training.name)
-    return not is_telling, not named_seed(training), len(training.parts)
+    return not is_telling, not training.named_seed, len(training.parts)
 
 
 def _is_spare(copy: Training, first: Training) -> bool:
     """Tell a copy from a second run with the same values, which lies and is named like the rest."""
-    is_same_seed = len({named_seed(first), named_seed(copy)} - {""}) < 2
     name = "".join(copy.parts[-1:])
     has_its_name = (name,) == first.parts[-1:] and ALGORITHM.search(name)
     is_extract = copy.metrics.keys() != first.metrics.keys() and copy.algorithms == first.algorithms
     is_twin = bool(has_its_name or is_extract) and not _were_launched_apart(copy, first)
-    return is_same_seed and (is_twin or _remoteness(copy) > _remoteness(first))
+    return _may_share_a_seed(copy, first) and (is_twin or _remoteness(copy) > _remoteness(first))
 
 
-def named_seed(training: Training) -> str:
-    """Return the seed that its files or its name give outright."""
-    return training.seed or take_seed(training.name)[1]
+def _may_share_a_seed(one: Training, other: Training) -> bool:
+    return len({one.named_seed, other.named_seed} - {""}) < 2
 
 
 def _kind(training: Training) -> tuple[str, bool]:

@@ -43,6 +43,11 @@ def ancestors(path: str) -> list[str]:
     return ["/".join(parts[:i]) for i in range(len(parts) + 1)]
 
 
+def own_key_endings(tag: str) -> tuple[str, str]:
+    """Return the folders that tensorboardX and PyTorch make for ``add_scalars(tag, {tag: y})``."""
+    return f"/{tag}/{tag}", f"/{tag.replace('/', '_')}_{tag}"
+
+
 def natural(text: str) -> list[str]:
     """Sort ``seed_2`` before ``seed_10``."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from gae_core._logs.copies import named_seed
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.trainings.training import Training
 from gae_core._remarks import Remarks
@@ -53,7 +52,7 @@ def _leads_to(first: Trace, later: Trace) -> bool:
 
 
 def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, Labels]) -> bool:
-    seeds = {named_seed(first), named_seed(later)}
+    seeds = {first.named_seed, later.named_seed}
     group, other = labels[first].group, labels[later].group
     rest = other.removeprefix(group).lower()
     is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))

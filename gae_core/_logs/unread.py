@@ -25,7 +25,7 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
     read = {source.file.path for t in trainings if t.reward for source in t.sources}
     shapes = {shape(t.lead.file.path) for t in trainings if t.reward and t.lead.file.folder is None}
     others = (file for file in files if file.path not in read and not file.is_side_file)
-    unread = [file.path for file in others if shape(file.path) in shapes and not file.is_empty]
+    unread = [file for file in others if shape(file.path) in shapes and not file.is_empty]
     methods = vocabulary.algorithms(" ".join([*read, *(t.group for t in trainings)]))
     for file in (file for file in files if file.problem or file.path.endswith((".pkl", ".pickle"))):
         is_curve = not vocabulary.REWARD.isdisjoint(vocabulary.words(stem_of(file.path)))
@@ -43,11 +43,11 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
                 f"{training.name} lacks the reward of the other runs, so its method is missing "
                 "here. To read it, choose its metric.",
             )
-    is_damaged = any(file.problem for file in files if file.path in set(unread[:100]))
+    is_damaged = any(file.problem for file in unread[:100])
     if is_damaged or 3 * len(unread) > sum(bool(training.reward) for training in trainings):
         doubts.on_files["unread"] = (
-            f"No reward was found in {listed(unread, 2)}, though the logs of other runs are named "
-            "alike. If those are runs too, choose their metric."
+            f"No reward was found in {listed([file.path for file in unread], 2)}, though the logs "
+            "of other runs are named alike. If those are runs too, choose their metric."
         )
 
 

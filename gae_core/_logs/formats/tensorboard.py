@@ -10,7 +10,7 @@ from gae_core._decoding.events import is_event_file, read_events
 from gae_core._logs.formats.format import Format, Opened, as_metric, run_folder, set_aside
 from gae_core._logs.formats.scalars import scalar_series
 from gae_core._logs.log import Log, Parsed
-from gae_core._logs.paths import ancestors, folder_of, name_of, stem_of
+from gae_core._logs.paths import ancestors, folder_of, name_of, own_key_endings, stem_of
 
 _DOWNLOAD = re.compile(r"run[-_](.+?)[-_]tag[-_](.+)")
 
@@ -65,7 +65,7 @@ def _above_own_key(file: Parsed) -> str | None:
     tags = [tag for log in file.logs for tag in log.series]
     folder = f"/{folder_of(file.path)}"
     for tag in tags if len(tags) == 1 else ():
-        for ending in f"/{tag}/{tag}", f"/{tag.replace('/', '_')}_{tag}":
+        for ending in own_key_endings(tag):
             if folder.endswith(ending):
                 return folder.removesuffix(ending)[1:]
     return None

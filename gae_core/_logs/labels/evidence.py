@@ -44,7 +44,7 @@ def weigh(
     for runs, settings in zip(pooled, logged, strict=True):
         seeds = [labels[training].seed for training in runs]
         names = listed([training.name for training in runs], 3)
-        is_said = all(t.seed or name_parts.take_seed(t.name)[1] for t in runs)
+        is_said = all(t.named_seed for t in runs)
         if settings is not None:
             _part(runs, settings, labels, doubts)
             continue
@@ -130,7 +130,7 @@ def _part(
         told = settings[i] if settings else label.seed and f"#{label.seed}"
         group = f"{label.group} {told}".strip() if told and is_enough else training.name
         labels[training] = label._replace(group=group)
-    if not settings and any(t.seed or name_parts.take_seed(t.name)[1] for t in runs):
+    if not settings and any(t.named_seed for t in runs):
         doubts.on_parts["settings"] = (
             f"{listed([t.name for t in runs], 3)} are named like seeds, but were kept apart since "
             "they log different settings. To pool them, give a pattern that ends in {seed}."

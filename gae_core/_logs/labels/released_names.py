@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Iterable, Mapping, Sequence
 
-from gae_core._logs.paths import folder_of, without_suffix
+from gae_core._logs.paths import folder_of, own_key_endings, without_suffix
 from gae_core._logs.tables.bare import shared_reward
 from gae_core._logs.trainings.training import Training, shared_depth
 from gae_core._run import Run
@@ -53,7 +53,7 @@ def former(trainings: Iterable[Training]) -> dict[str, str]:
             table = name.rpartition("/")[0]
             patterns[table] = f"{table}/seed *"
         elif file.joining == "resumes" and (tag := training.lead.reward):
-            for ending in f"/{tag}/{tag}", f"/{tag.replace('/', '_')}_{tag}":
+            for ending in own_key_endings(tag):
                 if folder_of(file.path) == f"{file.folder}{ending}":
                     patterns[name + glob.escape(ending)] = name
     return patterns

@@ -113,10 +113,11 @@ def _levels_of_tasks(texts: list[str]) -> dict[int, tuple[int, bool]]:
             values[len(parts), at].add(name_parts.take_seed(part)[0].strip("/_- "))
     levels = {}
     for (depth, at), names in sorted(values.items(), reverse=True):
-        if known := sum(name_parts.take_task(name)[1] == name for name in names if name):
+        taken = {name: name_parts.take_task(name) for name in names if name}
+        if known := sum(task == name for name, (_, task) in taken.items()):
             is_suite = len(names) >= _MANY_TASKS and 10 * known >= len(names) and known > 2
             # An ending that most tasks have, as in 3s5z_random, is a method.
-            endings = Counter(name_parts.take_task(name)[0] for name in names)
+            endings = Counter(rest for rest, _ in taken.values())
             shared = max((n for rest, n in endings.items() if rest.strip("/")), default=0)
             levels[depth] = at, is_suite and (shared < 3 or 2 * shared <= known)
         elif _are_ids(names):

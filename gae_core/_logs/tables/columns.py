@@ -194,10 +194,14 @@ def _is_each_episodes_own(name: str, values: Floats, episodes: Floats | None) ->
 
 def _counts_of_batches(axes: Mapping[str, Floats]) -> list[str]:
     """Return the episodes and steps in each row's batch. Unlike shuffled totals, they disagree."""
-    counts = {name: x for name, x in axes.items() if _is_each_episodes_own(name, x, None)}
-    if len({vocabulary.unit_of(name) for name in counts} & {"episode", "step"}) < 2:
+    both = {"episode", "step"}
+    if not both.issubset(map(vocabulary.unit_of, axes)):
         return []
-    moves = np.sign(np.diff([x[np.isfinite(sum(counts.values()))] for x in counts.values()]))
+    counts = {name: x for name, x in axes.items() if _is_each_episodes_own(name, x, None)}
+    if not both.issubset(map(vocabulary.unit_of, counts)):
+        return []
+    known = np.isfinite(sum(counts.values()))
+    moves = np.sign(np.diff([x[known] for x in counts.values()]))
     return list(counts) if (moves[0] * moves[1] < 0).any() else []
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._logs.labels.name_parts import take_seed
 from gae_core._logs.log import UNNAMED, Log, Parsed, Series
 from gae_core._run import Config
 
@@ -107,6 +108,11 @@ class Training:
     def seed(self) -> str:
         """The seed that its files give outright."""
         return next((source.log.seed for source in self.sources if source.log.seed), "")
+
+    @property
+    def named_seed(self) -> str:
+        """The seed that its files or its name give outright."""
+        return self.seed or take_seed(self.name)[1]
 
 
 def best_first(sources: Iterable[Source]) -> list[Source]:
