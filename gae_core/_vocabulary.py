@@ -221,6 +221,11 @@ def names_a_run(text: str) -> bool:
     )
 
 
+def names_an_evaluation(text: str) -> bool:
+    """Say whether a name has a word such as eval or test."""
+    return not EVALUATION.isdisjoint(words(text))
+
+
 def is_tuned(name: str) -> bool:
     """Say whether a column or a key is plainly a hyperparameter.
 

@@ -220,6 +220,12 @@ class Assembly:
                 f"x starts again in {listed(restarted, 2)}, and each pass counts as a seed. If "
                 "the passes had other settings, or were given up, leave them out by name."
             )
+        if dealt := self.remarks.cases("rows_dealt"):
+            self.doubts.on_files["dealt"] = (
+                f"{listed(dealt, 2)} has several rows at every x, and they were dealt out to as "
+                "many runs. If they are the episodes of one run, add a column called seed that "
+                "has one value, and they are averaged."
+            )
         if given_up := self.remarks.cases("long_false_starts"):
             self.doubts.on_files["false starts"] = (
                 f"An earlier, shorter training in {listed(given_up, 2)} was taken for a false "

@@ -35,6 +35,7 @@ def separate(
             remarks.add("runs_stacked", name, counted(len(runs), "run"))
     if stacked and len(runs) == 1 and (k := _rows_at_every_x(x[runs[0]])) > 1:
         check_run_count(k, name)
+        remarks.add("rows_dealt", name)
         remarks.add("runs_stacked", name, counted(k, "run"))
         return [runs[0][i::k] for i in range(k)]
     return runs

@@ -17,6 +17,7 @@ class Doubts:
         table: The first log whose columns are in doubt.
         tables: By path, all such logs, of which some may turn out to be side files.
         suspects: The paths of the files that may be no runs.
+        group_by: The logged settings by which runs that were kept apart may be pooled.
     """
 
     def __init__(self) -> None:
@@ -26,6 +27,7 @@ class Doubts:
         self.table: Log | None = None
         self.tables: dict[str, Log] = {}
         self.suspects: list[str] = []
+        self.group_by = ""
 
     def suspect(self, training: Training) -> None:
         """Offer to exclude a training's files, unless they hold other trainings too."""

@@ -23,6 +23,7 @@ from gae_core._logs.files.uploaded import parse_uploads, side_by_side
 from gae_core._logs.formats.registry import claimed
 from gae_core._logs.history import logged_metric
 from gae_core._logs.labels import hyperparameters
+from gae_core._logs.labels.logged_settings import all_settings
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import ancestors, folder_of
 from gae_core._logs.side_logs import without_results
@@ -103,7 +104,8 @@ class Logs:
     @functools.cached_property
     def hyperparameters(self) -> tuple[str, ...]:
         """The settings that vary between the runs."""
-        return tuple(hyperparameters.varying([*self._plain.trainings, *self._saved_runs()]))
+        logged = all_settings(self._plain.trainings)
+        return tuple(hyperparameters.varying([*logged, *self._saved_runs()]))
 
     @functools.cached_property
     def axes(self) -> tuple[str, ...]:

@@ -140,6 +140,8 @@ def _on_parts(labels: Mapping[Training, Labels], doubts: Doubts) -> Question:
     ]
     can_confirm = bool(roles) and len(depths) == 1 and not any(t.config for t in trainings)
     replies = {_CONFIRM: answer({})} if can_confirm else {}
+    if doubts.group_by:
+        replies[f"Group by {doubts.group_by}"] = {"group_by": doubts.group_by}
     return Question("parts", tuple(doubts.on_parts.values()), tuple(items), replies)
 
 

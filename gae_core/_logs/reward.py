@@ -8,9 +8,11 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.labels.hyperparameters import is_task_key
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.scales import are_alike
+from gae_core._logs.second_logs import MOST_COMPARED, KnownRewards
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Parts, Training
 from gae_core._metric_names import singular
@@ -18,13 +20,13 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
-_FEW_POINTS = 30
+_FEW_POINTS, _MOST_TOLD = 30, 3
 _ADVICE = "If it is not, choose another metric."
 
 
 def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doubts) -> str | None:
     """Return the reward that most trainings log, and give each training its own, or None."""
-    bests = {training: best_reward(training.metrics) for training in trainings}
+    bests = {training: _best(training) for training in trainings}
     default = _default(trainings, {t: best for t, best in bests.items() if best}, doubts)
     if default is None:
         return None
@@ -35,6 +37,7 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
         writers[training.algorithms].add((training.lead.file.writer, _words(training)))
     names = {name: t.lead.file.writer for t in having for name in _names_of(t)}
     all_words = frozenset[str]().union(*names)
+    known = KnownRewards(having if len(trainings) <= MOST_COMPARED else [])
     for training, best in bests.items():
         if default in training.metrics:
             training.reward = default
@@ -48,6 +51,10 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
             training.metrics[default], training.reward = training.metrics[best], best
         elif having and (is_inside or is_second_log):
             continue
+        elif best and (run := known.run_of(training, best)):
+            # Only the last of several tries still has its monitor, which names the task.
+            settings = {n: v for n, v in training.config.items() if not is_task_key(n)}
+            run.config = run.config or settings
         elif best and is_reward(best):
             is_related = training.algorithms or words <= all_words
             others = writers[training.algorithms] if is_related else set()
@@ -104,7 +111,7 @@ def _default(
     unknown = [
         n for n in coverage if not (vocabulary.is_other_metric(n) or vocabulary.axis_rank(n))
     ]
-    unknown.sort(key=lambda n: vocabulary.EVALUATION.isdisjoint(vocabulary.words(n)))
+    unknown.sort(key=lambda n: not vocabulary.names_an_evaluation(n))
     if len(coverage) > 1 and unknown:
         doubts.on_columns["metric"] = (
             f'No metric is named like a reward, and "{unknown[0]}" was taken for it. {_ADVICE}'
@@ -114,6 +121,19 @@ def _default(
 
 def _is_no_rival(name: str) -> bool:
     return vocabulary.is_other_metric(name) or vocabulary.is_summary(name)
+
+
+def _best(training: Training) -> str | None:
+    """Pass over a reward that is printed only as a training starts or ends, as a dataset's is."""
+
+    def points(metric: str) -> int:
+        return sum(len(holder.series.rows()) for holder in training.metrics[metric])
+
+    best = best_reward(training.metrics)
+    if not best or not training.lead.file.is_rounded or (told := points(best)) > _MOST_TOLD:
+        return best
+    others = (n for n in filter(is_reward, training.metrics) if points(n) >= 10 * told)
+    return best_reward(others) or best
 
 
 def _not_summed(name: str, training: Training) -> str:
@@ -165,6 +185,7 @@ def _stand_in(
     training.reward = best
     ranks = [(reward_rank(name) or (1, 1))[:2] for name in (best, default)]
     is_known = all(rank[0] == 0 or (method and not rank[1]) for rank in ranks)
+    is_known &= vocabulary.names_an_evaluation(best) == vocabulary.names_an_evaluation(default)
     if not is_known:
         doubts.suspect(training)
         doubts.on_files.setdefault(

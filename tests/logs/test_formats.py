@@ -122,8 +122,8 @@ def test_two_seeds_of_one_group(forms, name, expected):
     runs = read({name: forms[name]})
     assert points(runs) == expected
     assert len({(run.group, run.task) for run in runs}) == 1
-    # Two columns with no header could as well be two metrics.
-    doubts = {"unsure"} if name == "columns.npy" else set()
+    # Two columns with no header could be two metrics, and two rows at each x two episodes.
+    doubts = {"unsure"} if name in ("columns.npy", "interleaved.csv") else set()
     assert set(warnings(runs)) - {"rows_sorted", "rows_skipped"} == doubts
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.logs.files import zipped
+from tests.logs.test_thin_evidence import tries
 from tests.ui.visitor import NO_UPLOADS, Visitor
 
 GUESS = "This reading is a guess"
@@ -49,3 +50,12 @@ def test_a_copy_is_left_out(visitor):
     )
     assert GUESS not in visitor.text
     assert [len(finals) for finals in visitor.finals.values()] == [2]
+
+
+def test_tries_are_grouped_by_what_they_log(visitor):
+    visitor.upload("logs.zip", zipped(tries(0.1, 0.1, 0.3))).click(
+        visitor.app.button(key="curves.reply.parts.1").label
+    )
+    assert GUESS not in visitor.text
+    assert sorted(map(len, visitor.finals.values())) == [1, 2]
+    assert visitor.app.code[0].value == "--group-by learning_rate"

@@ -33,7 +33,7 @@ def _parse(file: Opened) -> Parsed | None:
         if not isinstance(tree, dict) or _has_curve(tree):
             return None
     elif path.lower().endswith((".ini", ".cfg")):
-        is_of_a_test = not vocabulary.EVALUATION.isdisjoint(vocabulary.words(stem_of(path)))
+        is_of_a_test = vocabulary.names_an_evaluation(stem_of(path))
         tree = None if is_of_a_test else _settings(as_text(data[:100_000]))
     elif re.fullmatch(r"\w+\.txt", name_of(path)) and stem_of(path) in vocabulary.CONFIG_WORDS:
         tree = _settings(as_text(data[:100_000]))

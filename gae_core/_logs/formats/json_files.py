@@ -6,7 +6,9 @@ from gae_core._decoding.encoding import as_text, text_start
 from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
+from gae_core._logs.paths import stem_of
 from gae_core._logs.tables.documents import NoSeries, json_logs
+from gae_core._vocabulary import names_an_evaluation
 
 _BYTES_JUDGED = 100_000
 _OBJECT_LINES = re.compile(
@@ -27,7 +29,8 @@ def _parse(file: Opened) -> Parsed | None:
     try:
         logs, findings = json_logs(data, path)
     except NoSeries as error:
-        return Parsed(path, problem=str(error), is_side_file=True)
+        config = {} if names_an_evaluation(stem_of(path)) else error.config
+        return Parsed(path, config=config, problem=str(error), is_side_file=True)
     except InputError:
         if is_named or re.match(r'[\s\[]*\{\s*"', head):
             raise

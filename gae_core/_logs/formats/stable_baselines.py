@@ -20,10 +20,11 @@ _HEADER = re.compile(r'^"?r\W{1,3}l\W{1,3}t\b', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(
     r"((env|rank|worker|monitor)[_-]?)?\d+(\.\d+)?(\.csv)?\.monitor", re.IGNORECASE
 )
+_PLAIN = re.compile(r"(vec_?(monitor)?[._]?)?monitor", re.IGNORECASE)
 
 
 def _parse(file: Opened) -> Parsed | None:
-    if "_stable_baselines3_version" in file.members:
+    if not {"_stable_baselines3_version", "parameter_list"}.isdisjoint(file.members):
         return Parsed(file.path, is_side_file=True)
     if {"timesteps.npy", "results.npy"} <= file.members.keys():
         return _evaluations(file)
@@ -40,7 +41,7 @@ def _parse(file: Opened) -> Parsed | None:
     columns = {title: frame[name].to_numpy() for title, name in zip(titles, frame, strict=True)}
     log, notes = _monitor(columns, head, file.path, frame.index)
     is_numbered = bool(_NUMBERED.fullmatch(stem))
-    folder = run_folder(file.path) if is_numbered or stem.lower() == "monitor" else None
+    folder = run_folder(file.path) if is_numbered or _PLAIN.fullmatch(stem) else None
     parsed = Parsed(file.path, (log,), (*findings, *notes), "monitor", folder)
     return dataclasses.replace(parsed, joining="parallel") if is_numbered else parsed
 

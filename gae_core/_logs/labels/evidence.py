@@ -12,7 +12,7 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.group_doubts import doubt_groups
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.labels.logged_settings import logged_settings
+from gae_core._logs.labels.logged_settings import doubt_parted_equals, logged_settings
 from gae_core._logs.labels.numbering import look_like_seeds, look_like_settings
 from gae_core._logs.scales import are_alike, move_together
 from gae_core._logs.trainings.training import Training
@@ -47,6 +47,7 @@ def weigh(
         is_said = all(t.named_seed for t in runs)
         if settings is not None:
             _part(runs, settings, labels, doubts)
+            doubt_parted_equals(runs, labels, curves, doubts)
             continue
         if len(runs) > 2 and not is_said and set(seeds) in swept and all(seeds):
             _part(runs, [], labels, doubts)
@@ -107,7 +108,9 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
         last = name_parts.without_stamps("".join(training.parts[-1:]))
         is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
         is_id = is_id and not vocabulary.names_a_run(group)
-        name = "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", group)
+        seeds = {str(v) for k, v in training.config.items() if vocabulary.role(k) == "seed"}
+        name = "/".join(part for part in group.split("/") if part not in seeds)
+        name = "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", name)
         families[task, name].append(training)
     for (_, name), runs in families.items():
         is_each_alone = len({labels[training].group for training in runs}) == len(runs) > 2

@@ -25,16 +25,20 @@ def doubt_groups(
     _doubt_strays(labels, doubts)
     _doubt_lodgers(labels, doubts)
     _doubt_counted_tasks({label.task for label in labels.values()}, doubts)
+    _doubt_instances(labels, doubts)
     _doubt_evaluations(labels, doubts)
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
+    if not doubts.on_parts:  # These are vaguer, and would only repeat the others.
+        _doubt_lone_runs(labels, doubts)
+        _doubt_repeated_configs(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
     """Doubt a log whose name tells nothing, among runs whose names tell their groups."""
     strays = [training for training, label in labels.items() if not label.group and not label.task]
-    if strays and sum(bool(label.group) for label in labels.values()) > len(strays):
+    if strays and sum(bool(label.group) for label in labels.values()) >= len(strays):
         doubts.on_files["strays"] = (
             f"Nothing says which method or task {listed([t.lead.file.path for t in strays], 2)} "
             "belongs to, unlike the other runs. If it is left over, exclude it."
@@ -68,6 +72,16 @@ def _doubt_counted_tasks(tasks: set[str], doubts: Doubts) -> None:
         doubts.on_parts["counted tasks"] = (
             f"{listed(counted, 3)} were read as tasks. If they are tries on one task, give a "
             "pattern that ends in {group}."
+        )
+
+
+def _doubt_instances(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt tasks from the setting instance, which may name a problem or a machine."""
+    tasks = {label.task for t, label in labels.items() if label.task == t.config.get("instance")}
+    if len(tasks) > 1:
+        doubts.on_parts["instances"] = (
+            f"The instances {listed(sorted(tasks), 3)} were read as tasks. If they are machines, "
+            "move the runs to one task."
         )
 
 
@@ -117,6 +131,35 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
                 "are seeds, give a pattern with {seed} in the number's place, and if they are "
                 "the agents of one training, exclude them."
             )
+
+
+def _doubt_repeated_configs(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt groups such as test1 and test4, whose full configs are the same."""
+    families = defaultdict[tuple[str, str], dict[str, Training]](dict)
+    for training, (group, task, _) in labels.items():
+        if len(training.config) > 3:
+            families[group.rstrip("0123456789"), task][group] = training
+    for groups in families.values():
+        if len(groups) > 1 and not hyperparameters.varying(list(groups.values())):
+            doubts.on_parts["repeated"] = (
+                f"{listed([group or 'unnamed' for group in groups], 3)} are compared as methods, "
+                "but their configs are the same. If they are seeds, give a pattern with {seed} "
+                "in the number's place."
+            )
+
+
+def _doubt_lone_runs(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt a run that only its name parts from the seeds of the same algorithm."""
+    sizes = Counter(label[:2] for label in labels.values())
+    pooled = {(t.algorithms, of.task): t for t, of in labels.items() if sizes[of[:2]] > 1}
+    for training in (t for t, label in labels.items() if sizes[label[:2]] == 1):
+        other = pooled.get((training.algorithms, labels[training].task))
+        if other and not training.group and not hyperparameters.varying([training, other]):
+            doubts.on_parts["lone"] = (
+                f"{training.name} is a method by itself, beside seeds such as {other.name}. If "
+                "it is one of them, give a pattern, and if it is left over, exclude it."
+            )
+            return
 
 
 def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:

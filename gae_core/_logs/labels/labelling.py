@@ -9,6 +9,7 @@ from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.guessing import Labels, guess_labels
+from gae_core._logs.labels.logged_settings import all_settings
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import counted, listed
 from gae_core._run import Run
@@ -33,7 +34,11 @@ def label_trainings(
         labels, missed = _by_pattern(trainings, labels, settings.pattern)
         findings = missed + findings * ("{task}" not in settings.pattern)
     if settings.group_by:
-        names = hyperparameters.require(settings.group_by, trainings)
+        configured = all_settings(trainings)
+        names = hyperparameters.require(settings.group_by, configured)
+        for training, (config,) in zip(trainings, configured, strict=True):
+            # A saved analysis must still have the settings that it is grouped by.
+            training.config = {n: config[n] for n in names if n in config} | {**training.config}
         groups = [hyperparameters.describe(training, names) for training in trainings]
         labels = [old._replace(group=group) for old, group in zip(labels, groups, strict=True)]
     if not is_stated(settings):

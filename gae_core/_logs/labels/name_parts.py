@@ -61,7 +61,11 @@ _TASK_NAMES = (
     "yars_?revenge door_?key four_?rooms multi_?room lava_?gap key_?corridor anymal roundabout "
     "antmaze maze2d kitchen snake flappy(?:_?bird)? (?:super_?)?mario(?:_?bros)? tetris "
     "grid_?world highway tic_?tac_?toe connect_?(?:4|four) "
-    "(?:leduc|limit|kuhn)_?(?:holdem|poker) doudizhu uno sokoban gomoku othello cramped_?room "
+    "(?:leduc|(?:no_?)?limit|kuhn)_?(?:holdem|poker) doudizhu uno mahjong sokoban gomoku othello "
+    "cramped_?room asymmetric_?advantages coordination_?ring forced_?coordination "
+    "counter_?circuit multi_?walker water_?world piston_?ball "
+    "(?:fetch|panda)_?(?:reach|push|slide|pick_?and_?place) "
+    "(?:pen|door|hammer|relocate)-(?:human|cloned|expert) simple_?(?:push|crypto|world_?comm) "
     "simple_?spread simple_?tag simple_?adversary simple_?speaker_?listener simple_?reference "
     "2s3z 3s5z 1c3s5z mmm2 bane_vs_bane so_many_baneling"
 )
@@ -74,6 +78,7 @@ _VARIANT = (
     "swingup|balance|sparse|walk|stand|trot|fetch|hop|spin|turn|easy|hard|catch|swim|upright"
     "|escape|medium|expert|replay|umaze|complete|partial|mixed|large|diverse|play|random(?=-v)"
     r"|(?:(?<=walker.)|(?<=cheetah.)|(?<=humanoid.)|(?<=dog.)|(?<=quadruped.))run"
+    r"|(?<=swimmer.)swimmer(?:6|15)"
 )
 _FAMILY = "MiniGrid|MiniWorld|BabyAI|MiniHack|Isaac|MinAtar|Safety"
 _META_WORLD = (

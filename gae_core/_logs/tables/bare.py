@@ -23,6 +23,7 @@ from gae_core._vocabulary import names_a_run, reward_rank
 
 _SURELY_RUNS = 10
 """Nobody logs so many metrics without naming them."""
+_POINTS_JUDGED = 2000
 
 
 def unnamed_log(y: Floats, axes: dict[str, Axis], name: Sequence[str] = (), seed: str = "") -> Log:
@@ -85,6 +86,8 @@ def guess_columns(series: dict[str, Series], *, may_be_runs: bool = False) -> Co
     curves = [each.y for each in series.values()]
     reward = next((name for name, each in series.items() if _may_be_reward(each.y)), "")
     guess = ColumnGuess("runs", True, tuple(series), reward or next(iter(series)))
+    if not may_be_runs and _are_counts_and_fractions(curves):
+        return guess._replace(are="metrics", is_sure=False)
     if len(curves) >= _SURELY_RUNS:
         is_mixed = not may_be_runs and have_many_scales(curves)
         return guess._replace(are="metrics", is_sure=False) if is_mixed else guess
@@ -103,6 +106,13 @@ def guess_columns(series: dict[str, Series], *, may_be_runs: bool = False) -> Co
         return guess._replace(are="metrics", is_sure=False)
     is_sure = (may_be_runs or len(curves) > 4) and not move_together(*curves[:2])
     return guess._replace(is_sure=is_sure)
+
+
+def _are_counts_and_fractions(curves: list[Floats]) -> bool:
+    """Say whether one series varies in whole numbers and another is hardly ever whole."""
+    starts = [y[np.isfinite(y)][:_POINTS_JUDGED] for y in curves[:_SURELY_RUNS]]
+    shares = [np.mean(y == np.round(y)) for y in starts if len(np.unique(y)) > _SURELY_RUNS]
+    return max(shares, default=0) == 1 and min(shares) < 0.1
 
 
 def _between_bounds(series: dict[str, Series]) -> str:

@@ -26,6 +26,7 @@ from gae_core._logs.tables.columns import LOGGED_NAN, as_cells, as_column, label
 from gae_core._logs.tables.long import column_series, table_logs
 from gae_core._logs.tables.named_arrays import named_array_logs
 from gae_core._numbers import Floats, listed
+from gae_core._run import Config
 
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
@@ -35,7 +36,11 @@ _MOST_EVALUATED = 200
 
 
 class NoSeries(InputError):
-    """The JSON is valid, and holds something other than curves."""
+    """The JSON is valid, and holds something other than curves, perhaps a run's settings."""
+
+    def __init__(self, message: str, config: Config) -> None:
+        super().__init__(message)
+        self.config = config
 
 
 def load_json(data: bytes, path: str) -> Any:
@@ -75,7 +80,8 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
     if not logs:
         keys = list(document) if isinstance(document, dict) else []
         held = f", only the keys {listed(keys)}" if keys else ""
-        raise NoSeries(f"{path} holds no series of numbers{held}.")
+        config = _config(document) if keys else {}
+        raise NoSeries(f"{path} holds no series of numbers{held}.", config)
     return logs, reader.findings
 
 

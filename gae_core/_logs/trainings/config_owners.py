@@ -11,6 +11,7 @@ from gae_core._logs.trainings.training import Parts, Training
 from gae_core._run import Config
 
 _FARTHEST = 2
+_OF_A_CONFIG = vocabulary.CONFIG_WORDS | {"summary", "meta", "metadata", "manifest"}
 
 
 def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dict[str, Config]:
@@ -21,8 +22,11 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
     """
     configs: defaultdict[Parts, dict[str, bool | int | float | str]] = defaultdict(dict)
     folders = {}
+    # Only a run that finished has a summary, so its settings count where there are no others.
+    found = [file for file in files if file.config]
+    found = [file for file in found if not (file.problem and file.is_side_file)] or found
     # Of two files in one folder, the first by name wins: Hydra's config before its overrides.
-    for file in sorted((f for f in files if f.config), key=lambda f: f.path, reverse=True):
+    for file in sorted(found, key=lambda f: f.path, reverse=True):
         configs[key := _key(file)] |= file.config
         folders[key] = folder_of(file.path) if file.folder is None else file.folder
     below, places = defaultdict(list), {}
@@ -57,7 +61,7 @@ def _key(file: Parsed) -> Parts:
 def _words(parts: Sequence[str]) -> Parts:
     """Keep the words that tell a run, so that ppo_config describes ppo_rewards."""
     rests = (take_apart(part).rest.split() for part in parts)
-    kept = (" ".join(w for w in rest if w not in vocabulary.CONFIG_WORDS) for rest in rests)
+    kept = (" ".join(w for w in rest if w not in _OF_A_CONFIG) for rest in rests)
     return tuple(filter(None, kept))
 
 

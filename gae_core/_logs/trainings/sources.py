@@ -20,6 +20,8 @@ from gae_core._remarks import Remarks
 from gae_core._settings.reading import ReadSettings
 
 _ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
+_ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
+_FEW_SEEDS = 10
 
 Templates = dict[Parts, set[tuple[str, str]]]
 
@@ -29,7 +31,7 @@ def find_sources(
 ) -> list[Source]:
     """Return the logs in natural order of their paths."""
     titles = {file.folder: file.title for file in files if file.title}
-    files = list(map(_within_its_seed, files))
+    files = list(_within_their_seeds(files))
     votes = Counter(_vote(log) for file in files for log in file.logs if log.columns)
     sources = []
     for file in sorted((file for file in files if file.logs), key=lambda file: in_order(file.path)):
@@ -47,11 +49,17 @@ def find_sources(
     return sources
 
 
-def _within_its_seed(file: Parsed) -> Parsed:
+def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     """The rows of an array named for one seed or for agents are agents or episodes, and no runs."""
-    if not any(log.columns for log in file.logs) or not _ONE_SEED.search(file.path):
-        return file
-    return dataclasses.replace(file, logs=tuple(map(as_one_run, file.logs)))
+    guesses = [(file, log.columns) for file in files for log in file.logs if log.columns]
+    # A folder such as run_1 may also hold the seeds of a first experiment.
+    odd = {name_of(f.path) for f, of in guesses if len(of.runs) > _FEW_SEEDS and not of.is_sure}
+    for file in files:
+        is_one = any(log.columns for log in file.logs) and (
+            _ONE_SEED.search(file.path)
+            or (name_of(file.path) in odd and _ONE_RUN.search(file.path))
+        )
+        yield dataclasses.replace(file, logs=tuple(map(as_one_run, file.logs))) if is_one else file
 
 
 def _vote(log: Log) -> tuple[object, ...]:

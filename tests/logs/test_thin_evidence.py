@@ -1,0 +1,101 @@
+"""Guesses that could go either way, and the doubts and answers that come with them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from gae_core._saved import parquet
+from tests.logs.files import events, npy, read, said, upload, warnings
+from tests.logs.test_evidence import cells, rewards, table
+from tests.logs.test_layouts import configured, sizes, tables
+from tests.logs.test_mixed_folders import TAG, noise, rows
+
+
+def tries(*rates):
+    return {
+        f"PPO_{n}/events": events(
+            {TAG: list(enumerate(rewards(n))), "train/learning_rate": [(i, lr) for i in range(3)]}
+        )
+        for n, lr in enumerate(rates, start=1)
+    }
+
+
+def test_tries_that_log_the_same_settings_can_be_grouped_by_them():
+    files = tries(0.0003, 0.0003, 0.001)
+    assert "PPO_1 and PPO_2 log the same settings" in said(read(files), "unsure")
+    assert upload(files).hyperparameters == ("learning_rate",)
+    runs = read(files, group_by="learning_rate")
+    expected = {"learning_rate=0.0003": 2, "learning_rate=0.001": 1}
+    assert (sizes(runs), warnings(runs)) == (expected, [])
+    assert sizes(read({"a.parquet": parquet.dump(runs, [])}, group_by="learning_rate")) == expected
+    assert warnings(read(tries(0.0001, 0.0003, 0.001))) == []
+
+
+def test_numbered_names_with_one_config_are_doubted():
+    config = {"seed": -1, "lr": 0.1, "gamma": 0.9, "batch_size": 64}
+    runs = read(configured({"teste01": config, "teste8": config}))
+    assert (len(sizes(runs)), "their configs are the same" in said(runs, "unsure")) == (2, True)
+    assert warnings(read(configured({"teste01": config, "teste8": config | {"lr": 1}}))) == []
+
+
+def test_a_lone_run_beside_the_seeds_of_its_algorithm_is_doubted():
+    runs = read(tables(["ppo_1", "ppo_2", "ppo_again"]))
+    assert "ppo_again is a method by itself" in said(runs, "unsure")
+    assert warnings(read(tables(["ppo_1", "ppo_2", "sac"]))) == []
+
+
+def test_instances_may_be_machines():
+    names = {"a": "p3.2xlarge", "b": "g5.xlarge"}
+    runs = read(configured({n: {"instance": name, "lr": 1} for n, name in names.items()}))
+    assert "If they are machines" in said(runs, "unsure")
+
+
+def test_rows_at_one_x_are_doubted_and_averaged_as_advised():
+    x, y = np.repeat(range(20), 2), rewards(0)
+    assert "add a column called seed" in said(read({"a.csv": rows("step,reward", x, y)}), "unsure")
+    (run,) = read({"a.csv": rows("step,reward,seed", x, y, [0] * 40)})
+    assert run.y == pytest.approx((y[::2] + y[1::2]) / 2)
+
+
+@pytest.mark.parametrize(
+    "task", ["swimmer-swimmer6", "FetchPush", "multiwalker", "pen-cloned", "nolimit_holdem"]
+)
+def test_tasks_of_well_known_suites(task):
+    runs = read(tables([f"sac_{task}", "sac_hopper"]))
+    assert set(cells(runs)) == {("sac", task), ("sac", "hopper")}
+
+
+def test_a_return_in_the_banner_is_not_the_curve():
+    curve = "".join(f"Iteration {i}\neval/big_return: {y}\n" for i, y in enumerate(rewards(0)))
+    runs = read({"dt.log": 2 * f"Average return: 4770.3\n{curve}"})
+    assert [run.y.tolist() for run in runs] == [rewards(0).tolist()] * 2
+
+
+def test_an_evaluation_that_stands_in_for_a_trainings_reward_is_doubted():
+    tags = {"ppo/events": TAG, "sac/events": "eval/mean_reward"}
+    files = {p: events({t: list(enumerate(rewards(len(t))))}) for p, t in tags.items()}
+    assert "was taken for the same measure" in said(read(files), "unsure")
+
+
+def test_columns_of_counts_and_of_fractions_are_no_seeds():
+    whole = [(rewards(seed, 200) + 9 * noise(seed, 200)).round() for seed in range(5)]
+    assert len(read({"a.csv": rows("", *whole).lstrip()})) == 5
+    (run,) = runs = read({"a.csv": rows("", *whole[:4], whole[4] + noise(9, 200)).lstrip()})
+    assert (run.y.tolist(), warnings(runs)) == (whole[0].tolist(), ["unsure"])
+
+
+def test_many_rows_in_one_runs_folder_are_its_episodes_unless_they_are_plainly_seeds():
+    episodes = 3 * np.arange(40) + noise(0, (100, 40))
+    (run,) = read({"ant-run0/reward.npy": npy(episodes)})
+    assert run.y == pytest.approx(episodes.mean(axis=0))
+    assert len(read({"run_1/reward.npy": npy(np.arange(300) + 9 * noise(0, (20, 300)))})) == 20
+
+
+def test_a_folder_named_for_the_configs_seed_wins_over_a_short_form():
+    files = {}
+    for seed in 1, 11, 21:
+        config = {"seed": seed, "size": 8, "lr": 0.1, "gamma": 0.9}
+        files[f"ac_s8/{seed}/log.csv"] = table(seed)
+        files[f"ac_s8/{seed}/params.json"] = json.dumps(config)
+    assert len(set(cells(read(files | {"base_s8/1/log.csv": table(5)})))) == 2
