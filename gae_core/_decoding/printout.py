@@ -17,6 +17,7 @@ _NOISE = re.compile(
     r"|\.py:\d+|(?:±|\+/?-) ?(?:[\d.]+|nan)|\[[-\d.e ]+[, ] *-?\d[^\]]*\]"
 )
 _WRAPPING = re.compile(r"\b(?:np\.\w+|tensor|array)\(\[*|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]")
+_TWO_CELLS = re.compile(r"^( *[A-Za-z][A-Za-z_/ ]{0,60}+)\|(?= +\S+$)")  # as RLCard prints
 _AFTER = re.compile(r"\bafter (\d+) ((?:time ?)?steps|frames|episodes)\b", re.I)
 _VALUE = re.compile(
     r"(?P<number>(?:(?<![\w.])[-+−]|(?<![\w.-])|(?<=\b[Ee]p)|(?<=pisode)|(?<=poch))"
@@ -67,6 +68,7 @@ def read_line(line: str) -> Line:
     {'step': '2000', 'eval/return': '14'}
     """
     text = COLOUR.sub("", line.rstrip() if len(line) < _LONGEST_LINE else "")
+    text = _TWO_CELLS.sub(r"\1:", text)
     if bar := _BAR.search(text) if "/s" in text or "s/" in text else None:
         text = f"{text[: bar.start()]}|{text[bar.end() :]}"
     text = _NOISE.sub("|", _WRAPPING.sub("", unicodedata.normalize("NFKC", text)))

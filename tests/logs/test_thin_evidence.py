@@ -35,7 +35,7 @@ def test_tries_that_log_the_same_settings_can_be_grouped_by_them():
 def test_numbered_names_with_one_config_are_doubted():
     config = {"seed": -1, "lr": 0.1, "gamma": 0.9, "batch_size": 64}
     runs = read(configured({"teste01": config, "teste8": config}))
-    assert (len(sizes(runs)), "their configs are the same" in said(runs, "unsure")) == (2, True)
+    assert (len(sizes(runs)), "If they are seeds" in said(runs, "unsure")) == (2, True)
     assert warnings(read(configured({"teste01": config, "teste8": config | {"lr": 1}}))) == []
 
 
@@ -99,3 +99,43 @@ def test_a_folder_named_for_the_configs_seed_wins_over_a_short_form():
         files[f"ac_s8/{seed}/log.csv"] = table(seed)
         files[f"ac_s8/{seed}/params.json"] = json.dumps(config)
     assert len(set(cells(read(files | {"base_s8/1/log.csv": table(5)})))) == 2
+
+
+@pytest.mark.parametrize(("numbers", "doubts"), [((9, 11, 13, 14), ["unsure"]), ((1, 3, 5), [])])
+def test_numbers_with_a_few_gaps_may_count_tries(numbers, doubts):
+    assert warnings(read(tables(f"tilt{n}" for n in numbers))) == doubts
+
+
+def test_a_short_form_with_only_powers_of_two_is_a_size():
+    assert sizes(read(tables(["pg_s64", "pg_s128"]))) == {"pg_s128": 1, "pg_s64": 1}
+    assert sizes(read(tables(["pg_s64", "pg_s65"]))) == {"": 2}
+    assert sizes(read(tables(["pg_seed64", "pg_seed128"]))) == {"": 2}
+
+
+def test_long_numbers_that_happen_to_be_even_are_seeds():
+    runs = read(tables(["ppo_4209510580", "ppo_7062014475"]))
+    assert (sizes(runs), warnings(runs)) == ({"ppo": 2}, [])
+
+
+def test_round_numbers_are_no_settings_where_whole_configs_agree():
+    config = {f"setting_{letter}": 1 for letter in "abcdefghijklmn"}
+    assert len(sizes(read(tables(f"model_{n}/progress" for n in (4, 5, 30))))) == 3
+    runs = read(configured({f"model_{n}": config for n in (4, 5, 30)}))
+    assert (len(sizes(runs)), warnings(runs)) == (1, ["unsure"])
+
+
+def test_one_name_that_looks_like_a_task_does_not_overrule_the_configs():
+    names = {"ChaseEnv": "Zombie", "ChaseEnv2": "Zombie", "final": "Zombie", "first": "Roller"}
+    runs = read(configured({name: {"task": task} for name, task in names.items()}))
+    assert cells(runs) == list(names.items())
+
+
+def test_methods_that_each_have_their_own_version_of_a_task_are_doubted():
+    assert "own version" in said(read(tables(["ppo_Net-v1", "sac_Net-v4"])), "unsure")
+    assert warnings(read(tables(["ppo_Net-v1", "ppo_Net-v4"]))) == []
+
+
+def test_a_printout_with_a_bar_between_each_name_and_value():
+    block = "-" * 40 + "\n  timestep     |  {}\n  reward       |  {}\n" + "-" * 40 + "\n"
+    (run,) = read({"log.txt": "".join(map(block.format, range(5, 405, 10), rewards(0)))})
+    assert (run.x[:2].tolist(), run.y.tolist()) == ([5, 15], rewards(0).tolist())

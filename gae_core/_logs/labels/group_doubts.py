@@ -30,9 +30,8 @@ def doubt_groups(
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
-    if not doubts.on_parts:  # These are vaguer, and would only repeat the others.
+    if not doubts.on_parts:  # It is vaguer, and would only repeat the others.
         _doubt_lone_runs(labels, doubts)
-        _doubt_repeated_configs(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
@@ -116,35 +115,23 @@ def _doubt_parted_seeds(labels: Mapping[Training, Labels], doubts: Doubts) -> No
 
 
 def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt lone runs such as ours1, ours2 and ours3, which only a count tells apart."""
-    families = defaultdict(list)
-    for training, (group, task, _) in labels.items():
-        found = re.fullmatch(r"(.*?([A-Za-z]+))(\d\d?)", group)
-        if found and not (training.config or found[2].lower() in HYPERPARAMETERS):
-            families[found[1], task].append(int(found[3]))
-    for (stem, _), numbers in families.items():
-        is_count = sorted(numbers) == list(range(min(numbers), min(numbers) + len(numbers)))
-        is_told = name_parts.SETTING.search(f"{stem} 1") or name_parts.ATTEMPT.search(f"{stem}1")
-        if is_count and len(numbers) > 2 and min(numbers) < 2 and not is_told:
-            doubts.on_parts["counted"] = (
-                f"{stem}{min(numbers)} to {stem}{max(numbers)} are compared as methods. If they "
-                "are seeds, give a pattern with {seed} in the number's place, and if they are "
-                "the agents of one training, exclude them."
-            )
-
-
-def _doubt_repeated_configs(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt groups such as test1 and test4, whose full configs are the same."""
+    """Doubt groups such as ours1, ours2 and ours4, which only a count tells apart."""
     families = defaultdict[tuple[str, str], dict[str, Training]](dict)
     for training, (group, task, _) in labels.items():
-        if len(training.config) > 3:
-            families[group.rstrip("0123456789"), task][group] = training
-    for groups in families.values():
-        if len(groups) > 1 and not hyperparameters.varying(list(groups.values())):
-            doubts.on_parts["repeated"] = (
-                f"{listed([group or 'unnamed' for group in groups], 3)} are compared as methods, "
-                "but their configs are the same. If they are seeds, give a pattern with {seed} "
-                "in the number's place."
+        found = re.fullmatch(r"(.*?([A-Za-z]+))(\d\d?)", group)
+        if found and found[2].lower() not in HYPERPARAMETERS:
+            families[found[1], task][found[3]] = training
+    for (stem, _), family in families.items():
+        runs, numbers = list(family.values()), set(map(int, family))
+        is_told = name_parts.SETTING.search(f"{stem} 1") or name_parts.ATTEMPT.search(f"{stem}1")
+        is_count = len(numbers) > 2 and max(numbers) - min(numbers) < 2 * len(numbers) - 2
+        is_count &= not is_told
+        are_configured = len(runs) > 1 and all(len(training.config) > 3 for training in runs)
+        if (is_count or are_configured) and not hyperparameters.varying(runs):
+            doubts.on_parts["counted"] = (
+                f"{listed([stem + number for number in family], 3)} are compared as methods. If "
+                "they are seeds, give a pattern with {seed} in the number's place, and if they "
+                "are the agents of one training, exclude them."
             )
 
 
@@ -172,6 +159,14 @@ def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:
         doubts.on_parts["no task"] = (
             f"No task was found for {listed(taskless, 3)}, unlike the other runs. Give a pattern "
             "with {task}."
+        )
+    elif (
+        1 < len(cells) == len(groups) == len(tasks)
+        and len({re.sub(r"v\d+$", "", t) for t in tasks}) == 1
+    ):
+        doubts.on_parts["versions"] = (
+            f"Each method has its own version of the task, {listed(tasks, 3)}, so none can be "
+            "compared. If they are one task, rename them."
         )
     elif len(groups) > 2 * len(algorithms) and 2 * len(cells) < len(groups) * len(tasks):
         doubts.on_parts["sparse"] = (

@@ -89,9 +89,12 @@ def _with_one_echo(groups: list[str]) -> list[str]:
 
 
 def _take_seeds(texts: list[str]) -> tuple[list[str], list[str]]:
-    """Take out what is called a seed. A short form that never varies, as in sd3, is none."""
+    """Take out what is called a seed, but not an sd3 that never varies, or s64 beside s128."""
     rests, seeds = map(list, zip(*map(name_parts.take_seed, texts), strict=True))
     is_name = len(texts) > 1 and len(set(seeds)) == 1 and "sd" in texts[0]
+    numbers = {int(seed[:18]) for seed in seeds if seed.isdecimal()}
+    if len(numbers) > 1 and not any("seed" in text.lower() for text in texts):
+        is_name |= all(number >= 16 and number.bit_count() == 1 for number in numbers)
     return (texts, [""] * len(texts)) if is_name else (rests, seeds)
 
 

@@ -47,7 +47,10 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     if 3 * sum(bool(task) for _, task in taken) < len(taken):
         taken = [name_parts.take_task(text, by_name=False) for text in texts]
     rests, tasks = map(list, zip(*taken, strict=True))
-    levels = _levels_of_tasks(texts)
+    configured = configured_tasks(trainings)
+    # A few names that look like tasks are weaker than configs that tell every run's.
+    is_told = all(configured) and len(set(configured)) > 1 and not any(tasks)
+    levels = {} if is_told else _levels_of_tasks(texts)
     for i, parts in enumerate(text.split("/") for text in texts):
         at, is_whole = levels.get(len(parts), (None, False))
         if at is None or ALGORITHM.search(parts[at]):
@@ -60,7 +63,6 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     folders = list(map(_task_folder, trainings, tasks))
     if len(set(folders)) == len(set(tasks)) == len(set(zip(folders, tasks, strict=True))):
         tasks = folders
-    configured = configured_tasks(trainings)
     named = {pair for pair in zip(tasks, configured, strict=True) if pair[0]}
     is_fuller = not all(tasks) and len(named) == len({in_config for _, in_config in named})
     if all(configured) and (is_fuller or len(set(configured)) > len(set(tasks))):
