@@ -17,7 +17,7 @@ _NOISE = re.compile(
     r"|\.py:\d+|(?:±|\+/?-) ?(?:[\d.]+|nan)|\[[-\d.e ]+[, ] *-?\d[^\]]*\]"
 )
 _WRAPPING = re.compile(r"\b(?:np\.\w+|tensor|array)\(\[*|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]")
-_TWO_CELLS = re.compile(r"^( *[A-Za-z][A-Za-z_/ ]{0,60}+)\|(?= +\S+$)")  # as RLCard prints
+_TWO_CELLS = re.compile(r"^(  [A-Za-z_/]+  +)\|(?= +\S+$)")  # as RLCard prints
 _AFTER = re.compile(r"\bafter (\d+) ((?:time ?)?steps|frames|episodes)\b", re.I)
 _VALUE = re.compile(
     r"(?P<number>(?:(?<![\w.])[-+−]|(?<![\w.-])|(?<=\b[Ee]p)|(?<=pisode)|(?<=poch))"

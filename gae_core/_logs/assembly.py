@@ -222,9 +222,9 @@ class Assembly:
             )
         if dealt := self.remarks.cases("rows_dealt"):
             self.doubts.on_files["dealt"] = (
-                f"{listed(dealt, 2)} has several rows at every x, and they were dealt out to as "
-                "many runs. If they are the episodes of one run, add a column called seed that "
-                "has one value, and they are averaged."
+                f"The rows that share an x in {listed(dealt, 2)} were each read as another run. "
+                "If they are episodes of one run, add a column called seed with one value, and "
+                "they will be averaged."
             )
         if given_up := self.remarks.cases("long_false_starts"):
             self.doubts.on_files["false starts"] = (

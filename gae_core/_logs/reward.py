@@ -20,7 +20,7 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
-_FEW_POINTS, _MOST_TOLD = 30, 3
+_FEW_POINTS = 30
 _ADVICE = "If it is not, choose another metric."
 
 
@@ -124,16 +124,16 @@ def _is_no_rival(name: str) -> bool:
 
 
 def _best(training: Training) -> str | None:
-    """Pass over a reward that is printed only as a training starts or ends, as a dataset's is."""
-
-    def points(metric: str) -> int:
-        return sum(len(holder.series.rows()) for holder in training.metrics[metric])
-
+    """Pass over a return that each launch prints first, such as its dataset's, for a curve."""
     best = best_reward(training.metrics)
-    if not best or not training.lead.file.is_rounded or (told := points(best)) > _MOST_TOLD:
+    if not best or not training.lead.file.is_rounded:
         return best
-    others = (n for n in filter(is_reward, training.metrics) if points(n) >= 10 * told)
-    return best_reward(others) or best
+    series = training.metrics[best][0].series
+    told = series.rows()
+    if not len(told) or told[0] or np.ptp(series.y[told]):
+        return best
+    points = {name: len(holders[0].series.rows()) for name, holders in training.metrics.items()}
+    return best_reward(n for n in filter(is_reward, points) if points[n] >= 10 * len(told)) or best
 
 
 def _not_summed(name: str, training: Training) -> str:

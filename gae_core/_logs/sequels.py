@@ -57,5 +57,6 @@ def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, 
     rest = other.removeprefix(group).lower()
     is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))
     # Stable-Baselines3 goes on from PPO_1 in PPO_1_0.
-    is_named |= later.name.rpartition("_")[0] == first.name and later.name[-1].isdigit()
+    stem, _, count = later.name.rpartition("_")
+    is_named |= stem == first.name and count.isdigit()
     return len(seeds) == 1 and (group == other or is_named)

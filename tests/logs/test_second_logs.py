@@ -7,7 +7,7 @@ import pytest
 
 from tests.logs.files import events, monitor, npz, read, warnings, zipped
 from tests.logs.test_evidence import rewards, table
-from tests.logs.test_layouts import sizes
+from tests.logs.test_layouts import configured, sizes
 from tests.logs.test_mixed_folders import TAG, noise, rows
 
 STEPS = range(1000, 41_000, 1000)
@@ -42,10 +42,11 @@ def test_a_second_log_brings_its_settings():
     assert sizes(read(files)) == {"PPO gamma=0.9": 2, "PPO gamma=0.99": 1}
 
 
-def test_a_monitor_around_a_monitor():
+def test_a_monitor_around_a_monitor_is_doubted():
     episodes = [(-1, 100, n) for n in range(20)]
-    files = {name: monitor(1.7e9, episodes) for name in ("monitor.csv", "vecmonitor.monitor.csv")}
-    assert len(read(files)) == 1
+    data = monitor(1.7e9, episodes).replace("CartPole-v1", "None")
+    runs = read(dict.fromkeys(["monitor.csv", "vecmonitor.monitor.csv"], data))
+    assert (len(runs), warnings(runs)) == (2, ["unsure"])
 
 
 def test_the_workers_episodes_merged_into_a_table_beside_them():
@@ -54,6 +55,8 @@ def test_the_workers_episodes_merged_into_a_table_beside_them():
         files[f"{name}/monitor.csv"] = training(n)[1]
         files[f"{name}/episodes.csv"] = rows("r,l,t,success", rewards(n), *[range(1, 41)] * 3)
     assert sizes(read(files)) == {"large": 1, "small": 1}
+    other = rows(f"step,{TAG},z", range(40), rewards(1), range(40))
+    assert len(read({"a/progress.csv": table(0, 40, f"step,{TAG}"), "a/results.csv": other})) == 2
 
 
 def test_a_training_goes_on_in_a_folder_with_one_more_number():
@@ -63,6 +66,7 @@ def test_a_training_goes_on_in_a_folder_with_one_more_number():
     (run,) = read({"PPO_1/events": part(0, 100), "PPO_1_0/events": part(1, 4100)})
     assert run.y == pytest.approx([*rewards(0), *rewards(1)])
     assert len(read({"PPO_1/events": part(0, 100), "PPO_1_0/events": part(1, 100)})) == 2
+    assert len(read({"ppo/events": part(0, 100), "ppo_lr3/events": part(1, 4100)})) == 2
 
 
 def summarised(name, key="config"):
@@ -80,7 +84,18 @@ def test_the_settings_of_a_test_or_of_finished_runs_alone_part_no_seeds():
     assert sizes(read(summarised("eval.json"))) == {"": 3}
     files = {f"run_{n}/log.csv": table(n) for n in range(3)}
     files |= {f"run_{n}/config.json": json.dumps({"seed": n, "lr": 0.1}) for n in range(3)}
-    assert sizes(read(files | {"run_0/summary.json": '{"args": {"trained": 1}}'})) == {"": 3}
+    assert sizes(read(files | {"run_0/summary.json": '{"args": {"tau": 1}}'})) == {"": 3}
+
+
+def test_a_models_weights_part_no_seeds():
+    files = {f"run_{n}/log.csv": table(n) for n in range(3)}
+    files |= {f"run_{n}/model.json": json.dumps({"params": {"w": n / 7}}) for n in range(3)}
+    assert sizes(read(files)) == {"": 3}
+
+
+def test_a_method_that_is_named_like_a_summary_keeps_its_own_config():
+    runs = read(configured({"ppo": {"lr": 1}, "ppo_meta": {"lr": 2}, "ppo_summary": {"lr": 3}}))
+    assert [run.config["lr"] for run in runs] == [1, 2, 3]
 
 
 def test_a_model_of_the_first_stable_baselines_is_no_log():

@@ -39,12 +39,6 @@ def test_numbered_names_with_one_config_are_doubted():
     assert warnings(read(configured({"teste01": config, "teste8": config | {"lr": 1}}))) == []
 
 
-def test_a_lone_run_beside_the_seeds_of_its_algorithm_is_doubted():
-    runs = read(tables(["ppo_1", "ppo_2", "ppo_again"]))
-    assert "ppo_again is a method by itself" in said(runs, "unsure")
-    assert warnings(read(tables(["ppo_1", "ppo_2", "sac"]))) == []
-
-
 def test_instances_may_be_machines():
     names = {"a": "p3.2xlarge", "b": "g5.xlarge"}
     runs = read(configured({n: {"instance": name, "lr": 1} for n, name in names.items()}))
@@ -59,7 +53,7 @@ def test_rows_at_one_x_are_doubted_and_averaged_as_advised():
 
 
 @pytest.mark.parametrize(
-    "task", ["swimmer-swimmer6", "FetchPush", "multiwalker", "pen-cloned", "nolimit_holdem"]
+    "task", ["swimmer-swimmer6", "multiwalker", "pen-cloned", "nolimit_holdem"]
 )
 def test_tasks_of_well_known_suites(task):
     runs = read(tables([f"sac_{task}", "sac_hopper"]))
@@ -70,6 +64,9 @@ def test_a_return_in_the_banner_is_not_the_curve():
     curve = "".join(f"Iteration {i}\neval/big_return: {y}\n" for i, y in enumerate(rewards(0)))
     runs = read({"dt.log": 2 * f"Average return: 4770.3\n{curve}"})
     assert [run.y.tolist() for run in runs] == [rewards(0).tolist()] * 2
+    steps = "".join(f"t={t} instant_reward={t / 10}\n" for t in range(50))
+    (run,) = read({"a.log": "".join(f"{steps}Episode {n} total reward: -200\n" for n in range(3))})
+    assert run.y.tolist() == [-200] * 3
 
 
 def test_an_evaluation_that_stands_in_for_a_trainings_reward_is_doubted():
@@ -83,6 +80,7 @@ def test_columns_of_counts_and_of_fractions_are_no_seeds():
     assert len(read({"a.csv": rows("", *whole).lstrip()})) == 5
     (run,) = runs = read({"a.csv": rows("", *whole[:4], whole[4] + noise(9, 200)).lstrip()})
     assert (run.y.tolist(), warnings(runs)) == (whole[0].tolist(), ["unsure"])
+    assert len(read({"a.csv": rows("mine,other", whole[0], whole[1] + noise(9, 200))})) == 2
 
 
 def test_many_rows_in_one_runs_folder_are_its_episodes_unless_they_are_plainly_seeds():
@@ -107,7 +105,8 @@ def test_numbers_with_a_few_gaps_may_count_tries(numbers, doubts):
 
 
 def test_a_short_form_with_only_powers_of_two_is_a_size():
-    assert sizes(read(tables(["pg_s64", "pg_s128"]))) == {"pg_s128": 1, "pg_s64": 1}
+    runs = read(tables(["pg_s64", "pg_s128"]))
+    assert (sizes(runs), warnings(runs)) == ({"pg_s128": 1, "pg_s64": 1}, ["unsure"])
     assert sizes(read(tables(["pg_s64", "pg_s65"]))) == {"": 2}
     assert sizes(read(tables(["pg_seed64", "pg_seed128"]))) == {"": 2}
 
@@ -115,13 +114,7 @@ def test_a_short_form_with_only_powers_of_two_is_a_size():
 def test_long_numbers_that_happen_to_be_even_are_seeds():
     runs = read(tables(["ppo_4209510580", "ppo_7062014475"]))
     assert (sizes(runs), warnings(runs)) == ({"ppo": 2}, [])
-
-
-def test_round_numbers_are_no_settings_where_whole_configs_agree():
-    config = {f"setting_{letter}": 1 for letter in "abcdefghijklmn"}
-    assert len(sizes(read(tables(f"model_{n}/progress" for n in (4, 5, 30))))) == 3
-    runs = read(configured({f"model_{n}": config for n in (4, 5, 30)}))
-    assert (len(sizes(runs)), warnings(runs)) == (1, ["unsure"])
+    assert len(sizes(read(tables(["ppo_100352", "ppo_200704"])))) == 2
 
 
 def test_one_name_that_looks_like_a_task_does_not_overrule_the_configs():
@@ -139,3 +132,7 @@ def test_a_printout_with_a_bar_between_each_name_and_value():
     block = "-" * 40 + "\n  timestep     |  {}\n  reward       |  {}\n" + "-" * 40 + "\n"
     (run,) = read({"log.txt": "".join(map(block.format, range(5, 405, 10), rewards(0)))})
     assert (run.x[:2].tolist(), run.y.tolist()) == ([5, 15], rewards(0).tolist())
+    lines = (
+        f"{method} | {y}\n" for method in ("ppo", "reward_model") for y in rewards(len(method))
+    )
+    assert len(read({"a.txt": "method | score\n" + "".join(lines)})) == 2

@@ -8,7 +8,7 @@ from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import stem_of
 from gae_core._logs.tables.documents import NoSeries, json_logs
-from gae_core._vocabulary import names_an_evaluation
+from gae_core._vocabulary import is_tuned, names_an_evaluation
 
 _BYTES_JUDGED = 100_000
 _OBJECT_LINES = re.compile(
@@ -29,7 +29,9 @@ def _parse(file: Opened) -> Parsed | None:
     try:
         logs, findings = json_logs(data, path)
     except NoSeries as error:
-        config = {} if names_an_evaluation(stem_of(path)) else error.config
+        # A test has settings of its own, and a model's params are its weights.
+        is_of_a_run = any(map(is_tuned, error.config)) and not names_an_evaluation(stem_of(path))
+        config = error.config if is_of_a_run else {}
         return Parsed(path, config=config, problem=str(error), is_side_file=True)
     except InputError:
         if is_named or re.match(r'[\s\[]*\{\s*"', head):

@@ -20,7 +20,6 @@ _HEADER = re.compile(r'^"?r\W{1,3}l\W{1,3}t\b', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(
     r"((env|rank|worker|monitor)[_-]?)?\d+(\.\d+)?(\.csv)?\.monitor", re.IGNORECASE
 )
-_PLAIN = re.compile(r"(vec_?(monitor)?[._]?)?monitor", re.IGNORECASE)
 
 
 def _parse(file: Opened) -> Parsed | None:
@@ -41,7 +40,7 @@ def _parse(file: Opened) -> Parsed | None:
     columns = {title: frame[name].to_numpy() for title, name in zip(titles, frame, strict=True)}
     log, notes = _monitor(columns, head, file.path, frame.index)
     is_numbered = bool(_NUMBERED.fullmatch(stem))
-    folder = run_folder(file.path) if is_numbered or _PLAIN.fullmatch(stem) else None
+    folder = run_folder(file.path) if is_numbered or stem.lower() == "monitor" else None
     parsed = Parsed(file.path, (log,), (*findings, *notes), "monitor", folder)
     return dataclasses.replace(parsed, joining="parallel") if is_numbered else parsed
 

@@ -30,8 +30,6 @@ def doubt_groups(
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
-    if not doubts.on_parts:  # It is vaguer, and would only repeat the others.
-        _doubt_lone_runs(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
@@ -135,35 +133,19 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
             )
 
 
-def _doubt_lone_runs(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt a run that only its name parts from the seeds of the same algorithm."""
-    sizes = Counter(label[:2] for label in labels.values())
-    pooled = {(t.algorithms, of.task): t for t, of in labels.items() if sizes[of[:2]] > 1}
-    for training in (t for t, label in labels.items() if sizes[label[:2]] == 1):
-        other = pooled.get((training.algorithms, labels[training].task))
-        if other and not training.group and not hyperparameters.varying([training, other]):
-            doubts.on_parts["lone"] = (
-                f"{training.name} is a method by itself, beside seeds such as {other.name}. If "
-                "it is one of them, give a pattern, and if it is left over, exclude it."
-            )
-            return
-
-
 def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:
     """Doubt many groups that each miss most tasks, as when a task or a date is left in a name."""
     cells = {label[:2] for label in labels}
     groups, tasks = (sorted({cell[at] for cell in cells}) for at in (0, 1))
     algorithms = {found[0].lower() for group in groups if (found := ALGORITHM.search(group))}
     taskless = sorted(group for group, task in cells if group and not task)
+    stems = {re.sub(r"v\d+$", "", task) for task in tasks}
     if len(tasks) > 1 and taskless:
         doubts.on_parts["no task"] = (
             f"No task was found for {listed(taskless, 3)}, unlike the other runs. Give a pattern "
             "with {task}."
         )
-    elif (
-        1 < len(cells) == len(groups) == len(tasks)
-        and len({re.sub(r"v\d+$", "", t) for t in tasks}) == 1
-    ):
+    elif len(stems) == 1 < len(cells) == len(groups) == len(tasks):
         doubts.on_parts["versions"] = (
             f"Each method has its own version of the task, {listed(tasks, 3)}, so none can be "
             "compared. If they are one task, rename them."

@@ -13,6 +13,7 @@ from gae_core._logs.labels.numbering import take_numbered_seeds, take_repeated_c
 from gae_core._logs.labels.task_names import Segments, numbered_tasks, take_tasks, tasks_by_position
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Source, Training, shared_depth
+from gae_core._numbers import listed
 from gae_core._vocabulary import ALGORITHM
 
 _FILLER = (
@@ -57,7 +58,7 @@ def guess_labels(
     texts, tasks = take_tasks(paths, trainings)
     if not any(tasks):
         texts, tasks = numbered_tasks(texts, doubts)
-    texts, seeds = _take_seeds(_without_tries(texts, trainings))
+    texts, seeds = _take_seeds(_without_tries(texts, trainings), doubts)
     # A column that has one value in very many files tells none of them.
     if len(trainings) < _MANY_RUNS or len({training.seed for training in trainings}) > 1:
         seeds = [training.seed or seed for training, seed in zip(trainings, seeds, strict=True)]
@@ -88,13 +89,18 @@ def _with_one_echo(groups: list[str]) -> list[str]:
     return [short[group] for group in groups] if len(set(short.values())) == len(short) else groups
 
 
-def _take_seeds(texts: list[str]) -> tuple[list[str], list[str]]:
+def _take_seeds(texts: list[str], doubts: Doubts) -> tuple[list[str], list[str]]:
     """Take out what is called a seed, but not an sd3 that never varies, or s64 beside s128."""
     rests, seeds = map(list, zip(*map(name_parts.take_seed, texts), strict=True))
     is_name = len(texts) > 1 and len(set(seeds)) == 1 and "sd" in texts[0]
-    numbers = {int(seed[:18]) for seed in seeds if seed.isdecimal()}
-    if len(numbers) > 1 and not any("seed" in text.lower() for text in texts):
-        is_name |= all(number >= 16 and number.bit_count() == 1 for number in numbers)
+    numbers = sorted({int(seed[:18]) for seed in seeds if seed.isdecimal()})
+    are_sizes = len(numbers) > 1 and all(n >= 16 and n.bit_count() == 1 for n in numbers)
+    if are_sizes and not any("seed" in text.lower() for text in texts):
+        is_name = True
+        doubts.on_parts["sizes"] = (
+            f"{listed([f's{number}' for number in numbers], 3)} in the names were read as sizes. "
+            "If they are seeds, give a pattern with {seed} in their place."
+        )
     return (texts, [""] * len(texts)) if is_name else (rests, seeds)
 
 

@@ -65,7 +65,7 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
             counts[name] += 1
     differing, unset = [], []
     # A config that lists every setting lacks a switch only where the code had none yet.
-    are_complete = all(map(is_complete, filter(_has_settings, trainings)))
+    is_complete = min(map(len, configs), default=0) > _MOST_OVERRIDES
     for name, found in values.items():
         if len(found) == 1 and counts[name] == len(configs):
             continue
@@ -73,7 +73,7 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
             continue
         if len({_meaning(name, value) for value in found}) > 1:
             differing.append(name)
-        elif counts[name] < len(configs) and not (are_complete and found == {False}):
+        elif counts[name] < len(configs) and not (is_complete and found == {False}):
             unset.append(name)
     # Many settings that only some runs have come from a file that the others lack.
     return sorted(differing + (unset if len(unset) <= _MOST_UNSET else []))
@@ -81,11 +81,6 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
 
 def _has_settings(training: Configured) -> bool:
     return len(training.config) > 3 or not all(map(is_task_key, training.config))
-
-
-def is_complete(training: Configured) -> bool:
-    """Say whether a config lists every setting, and not just a few that were changed."""
-    return len(training.config) > _MOST_OVERRIDES
 
 
 def has_own_settings(trainings: Sequence[Configured]) -> bool:

@@ -64,7 +64,6 @@ _TASK_NAMES = (
     "(?:leduc|(?:no_?)?limit|kuhn)_?(?:holdem|poker) doudizhu uno mahjong sokoban gomoku othello "
     "cramped_?room asymmetric_?advantages coordination_?ring forced_?coordination "
     "counter_?circuit multi_?walker water_?world piston_?ball "
-    "(?:fetch|panda)_?(?:reach|push|slide|pick_?and_?place) "
     "(?:pen|door|hammer|relocate)-(?:human|cloned|expert) simple_?(?:push|crypto|world_?comm) "
     "simple_?spread simple_?tag simple_?adversary simple_?speaker_?listener simple_?reference "
     "2s3z 3s5z 1c3s5z mmm2 bane_vs_bane so_many_baneling"

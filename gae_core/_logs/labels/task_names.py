@@ -47,10 +47,10 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     if 3 * sum(bool(task) for _, task in taken) < len(taken):
         taken = [name_parts.take_task(text, by_name=False) for text in texts]
     rests, tasks = map(list, zip(*taken, strict=True))
-    configured = configured_tasks(trainings)
-    # A few names that look like tasks are weaker than configs that tell every run's.
-    is_told = all(configured) and len(set(configured)) > 1 and not any(tasks)
-    levels = {} if is_told else _levels_of_tasks(texts)
+    configured, levels = configured_tasks(trainings), _levels_of_tasks(texts)
+    # A few names of runs that look like tasks do not make more tasks than the configs tell.
+    if all(configured) and not any(tasks) and 1 < len(set(configured)) < _most_names(texts, levels):
+        levels = {}
     for i, parts in enumerate(text.split("/") for text in texts):
         at, is_whole = levels.get(len(parts), (None, False))
         if at is None or ALGORITHM.search(parts[at]):
@@ -125,6 +125,12 @@ def _levels_of_tasks(texts: list[str]) -> dict[int, tuple[int, bool]]:
         elif _are_ids(names):
             levels[depth] = at, False
     return levels
+
+
+def _most_names(texts: list[str], levels: dict[int, tuple[int, bool]]) -> int:
+    paths = (text.split("/") for text in texts)
+    names = (parts[levels[len(parts)][0]] for parts in paths if len(parts) in levels)
+    return len({name_parts.take_seed(name)[0] for name in names})
 
 
 def _are_ids(names: set[str]) -> bool:

@@ -86,7 +86,7 @@ def guess_columns(series: dict[str, Series], *, may_be_runs: bool = False) -> Co
     curves = [each.y for each in series.values()]
     reward = next((name for name, each in series.items() if _may_be_reward(each.y)), "")
     guess = ColumnGuess("runs", True, tuple(series), reward or next(iter(series)))
-    if not may_be_runs and _are_counts_and_fractions(curves):
+    if not may_be_runs and all(map(_is_numbered, series)) and _are_counts_and_fractions(curves):
         return guess._replace(are="metrics", is_sure=False)
     if len(curves) >= _SURELY_RUNS:
         is_mixed = not may_be_runs and have_many_scales(curves)

@@ -1,5 +1,6 @@
 """Which trainings a config file describes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +12,7 @@ from gae_core._logs.trainings.training import Parts, Training
 from gae_core._run import Config
 
 _FARTHEST = 2
-_OF_A_CONFIG = vocabulary.CONFIG_WORDS | {"summary", "meta", "metadata", "manifest"}
+_OF_A_SUMMARY = re.compile(r"(?i)(^|[_ .-])(summary|metadata|manifest)$")
 
 
 def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dict[str, Config]:
@@ -55,13 +56,13 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
 def _key(file: Parsed) -> Parts:
     if file.folder is not None:
         return _words(file.folder.split("/"))
-    return _words([*folder_of(file.path).split("/"), stem_of(file.path)])
+    return _words([*folder_of(file.path).split("/"), _OF_A_SUMMARY.sub("", stem_of(file.path))])
 
 
 def _words(parts: Sequence[str]) -> Parts:
     """Keep the words that tell a run, so that ppo_config describes ppo_rewards."""
     rests = (take_apart(part).rest.split() for part in parts)
-    kept = (" ".join(w for w in rest if w not in _OF_A_CONFIG) for rest in rests)
+    kept = (" ".join(w for w in rest if w not in vocabulary.CONFIG_WORDS) for rest in rests)
     return tuple(filter(None, kept))
 
 

@@ -61,12 +61,12 @@ def _clash(sources: Sequence[Source]) -> bool:
 
 
 def _are_of_one_run(one: Source, other: Source) -> bool:
-    """Two runs would have the same columns, and no folder of a tool's or named for one launch."""
+    """Two runs would have the same columns, and no folder of a monitor's or of one launch."""
     is_unlike = one.names.keys() != other.names.keys() and one.file.joining == "alone"
     folder = folder_of(one.file.path)
     is_claimed = folder == folder_of(other.file.path) in (one.file.folder, other.file.folder)
     is_launched = launch_folder(one.file.path) == launch_folder(other.file.path) != ""
-    return is_unlike and (is_claimed or is_launched)
+    return is_unlike and ((is_claimed and one.log.is_by_episode) or is_launched)
 
 
 def _tell_evaluations_apart(sources: Sequence[Source], buckets: Iterable[list[Source]]) -> None:
