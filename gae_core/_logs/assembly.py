@@ -226,6 +226,11 @@ class Assembly:
                 "If they are episodes of one run, add a column called seed with one value, and "
                 "they will be averaged."
             )
+        if shuffled := self.remarks.cases("rows_shuffled"):
+            self.doubts.on_files["shuffled"] = (
+                f"x goes up and down at random in {listed(shuffled, 2)}, and the rows were sorted "
+                "by it. If it counts each row's own steps, rename or delete that column."
+            )
         if given_up := self.remarks.cases("long_false_starts"):
             self.doubts.on_files["false starts"] = (
                 f"An earlier, shorter training in {listed(given_up, 2)} was taken for a false "

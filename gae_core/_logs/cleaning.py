@@ -26,6 +26,8 @@ def separate(
     if _is_unordered(x, back):
         remarks.add("rows_sorted", name)
         runs = [np.argsort(x, kind="stable")]
+        if _may_be_measured(x, len(back)):
+            remarks.add("rows_shuffled", name)
     else:
         repeats = [i for i in file_starts if 0 < i < len(x) and x[i] == x[i - 1]]
         bounds = [0, *sorted({*back.tolist(), *repeats}), len(x)]
@@ -66,6 +68,13 @@ def _is_unordered(x: Floats, back: Indices) -> bool:
         return False
     is_each_new = 10 * len(np.unique(x)) > 9 * len(x)  # A resume logs the same x again.
     return bool((x[back - 1] - x[back]).max() <= (0.25 if is_each_new else 0.05) * np.ptp(x))
+
+
+def _may_be_measured(x: Floats, falls: int) -> bool:
+    """Say whether x goes up and down at random, and would not count evenly if it were sorted."""
+    gaps = np.diff(np.unique(x))
+    is_random = 0.3 < falls / (len(x) - 1) < 0.7 and np.abs(np.diff(x)).mean() > np.ptp(x) / 10
+    return bool(is_random and np.mean(gaps == np.median(gaps)) < 0.5)
 
 
 def _restarts(x: Floats, bounds: list[int], file_starts: set[int]) -> list[list[slice]]:

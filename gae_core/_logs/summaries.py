@@ -1,6 +1,7 @@
 """Single scores and short tables of results, which lie beside the curves that they sum up."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from gae_core._logs.doubts import Doubts
@@ -10,6 +11,7 @@ from gae_core._logs.shapes import Shapes
 from gae_core._logs.tables.columns import counts_up
 from gae_core._logs.trainings.training import Training
 from gae_core._remarks import Remarks
+from gae_core._vocabulary import words
 
 FEW_RESULTS, MOST_TESTS = 30, 100
 _SUMS_UP = re.compile(
@@ -41,6 +43,7 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
         name_of(t.lead.file.path) for t, s in shapes.items() if 4 * s.points > fullest.points
     }
     phased = {s.file.path for t in shapes for s in t.sources if s.is_evaluation and s.log.name}
+    seeds = set(Counter(training.lead.file.path for training in shapes).values()) - {1}
     for training, reward, series, points in shapes.values():
         file = training.lead.file
         if points == 1:
@@ -52,6 +55,8 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
             is_test &= not training.config or len(file.logs) > 1
             if is_warm_up or is_test or (is_odd and is_whole):
                 yield training
+        elif reward == UNNAMED and len(file.logs) == 1 and _has_finals(file.path, points, seeds):
+            yield training
         elif file.joining == "resumes" or points > MOST_TESTS:
             continue
         elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
@@ -62,6 +67,11 @@ def _scores(shapes: Shapes) -> Iterator[Training]:
             is_other = is_unlike(training, longest.training) and not training.algorithms
             if not _has_x(series) and (reward != longest.reward or is_other):
                 yield training
+
+
+def _has_finals(path: str, points: int, seeds: set[int]) -> bool:
+    """Say whether a file named final has about a value for each seed in another file."""
+    return "final" in words(name_of(path)) and not seeds.isdisjoint({points, points + 1})
 
 
 def _has_x(series: Series) -> bool:

@@ -53,7 +53,8 @@ def test_rows_at_one_x_are_doubted_and_averaged_as_advised():
 
 
 @pytest.mark.parametrize(
-    "task", ["swimmer-swimmer6", "multiwalker", "pen-cloned", "nolimit_holdem"]
+    "task",
+    ["swimmer-swimmer6", "Pong-ramDeterministic-v4", "multiwalker", "pen-cloned", "nolimit_holdem"],
 )
 def test_tasks_of_well_known_suites(task):
     runs = read(tables([f"sac_{task}", "sac_hopper"]))
@@ -136,3 +137,38 @@ def test_a_printout_with_a_bar_between_each_name_and_value():
         f"{method} | {y}\n" for method in ("ppo", "reward_model") for y in rewards(len(method))
     )
     assert len(read({"a.txt": "method | score\n" + "".join(lines)})) == 2
+
+
+def test_random_ids_of_episodes_are_no_x():
+    ids = np.random.default_rng(0).integers(10**15, 10**18, 40)
+    (run,) = runs = read({"a.csv": rows("episode,reward", ids, rewards(0))})
+    assert (run.x[-1], run.y.tolist(), warnings(runs)) == (40, rewards(0).tolist(), [])
+
+
+def test_an_x_at_random_is_doubted_unless_it_counts_evenly_once_sorted():
+    rng = np.random.default_rng(0)
+    uneven = read({"a.csv": rows("timestep,reward", rng.integers(100, 9000, 40), rewards(0))})
+    assert "up and down at random" in said(uneven, "unsure")
+    even = read({"a.csv": rows("timestep,reward", 100 * rng.permutation(40), rewards(0))})
+    assert warnings(even) == ["rows_sorted"]
+
+
+@pytest.mark.parametrize("points", [1, 2, 3, 4])
+def test_a_download_of_very_few_points(points):
+    download = [[1.7e9 + i, 100 * i, y] for i, y in enumerate(rewards(0, points), start=1)]
+    (run,) = read({"a.json": json.dumps(download)})
+    assert (run.x[0], run.y.tolist()) == (100, rewards(0, points).tolist())
+    if points > 1:
+        assert read({"a.npy": npy(np.array(download)[:, None])})[0].y.tolist() == run.y.tolist()
+
+
+def test_the_final_scores_of_the_seeds_in_a_matrix_are_no_run():
+    curves = np.arange(200) + 9 * noise(0, (12, 200))
+    files = {"sac_all.npy": npy(curves)}
+    assert len(read(files | {"sac_final.npy": npy(curves[:, -1])})) == 12
+    assert len(read(files | {"sac_final.npy": npy(rewards(0, 200))})) == 13
+
+
+def test_numbered_tasks_that_no_methods_cross_are_doubted():
+    runs = read(tables(["curve_task1_easy", "curve_task2_hard"]))
+    assert "If those are tasks" in said(runs, "unsure")

@@ -91,7 +91,7 @@ _VERSIONED = re.compile(
     rf"|{_BEFORE}(?i:(?:{_KNOWN})(?:{_ENDING})*(?:-(?:{_VARIANT}))*)"
     rf"|{_BEFORE}{_META_WORLD}"
     r"|(?<![A-Za-z0-9-])(?!base|ours|model|agent|policy|method|exp|test|train)[a-z]{4,30}(?:-[a-z][a-z0-9]{1,20}){0,3}(?=-v0)"
-    r"|[A-Z][A-Za-z0-9]{1,60}(?:-ram)?)-v\d+(?!\.?\d)"
+    r"|[A-Z][A-Za-z0-9]{1,60}(?:-ram(?:Deterministic|NoFrameskip)?)?)-v\d+(?!\.?\d)"
 )
 _NAMED = re.compile(
     rf"{_BEFORE}(?:(?:dmc|dm_control|atari|atari100k|procgen|mujoco|gym)[-_])?"

@@ -35,6 +35,12 @@ def array_logs(
     values: Floats, source: str, name: Sequence[str] = (), axes: dict[str, Axis] | None = None
 ) -> tuple[list[Log], list[Finding]]:
     """Read an array as one series, or as several."""
+    values = values if values.ndim == 2 else values.squeeze()
+    for lines in (values.T, values) if values.ndim == 2 and values.size else ():
+        if len(lines) == 3 and 1e9 < lines[0].min() <= lines[0].max() < 1e10 and lines[1, 0] < 1e9:
+            # TensorBoard's download, of however few points.
+            axes = {"step": Axis(lines[1], "step"), "wall_time": Axis(lines[0], "second")}
+            return [unnamed_log(lines[2], axes, name)], sampling(source, axes, [UNNAMED])
     values, axes = np.atleast_1d(values.squeeze()), axes or {}
     if values.ndim == 1 and values.size:
         return [unnamed_log(values, axes, name)], []
@@ -45,9 +51,6 @@ def array_logs(
     points = next((len(axis.values) for axis in axes.values()), 0) or _points(values)
     side = "row" if values.shape[1] == points else "column"
     lines = values if side == "row" else values.T
-    if len(lines) == 3 and 1e9 < lines[0].min() <= lines[0].max() < 1e10:  # TensorBoard's download
-        axes = {"step": Axis(lines[1], "step"), "wall_time": Axis(lines[0], "second")}
-        return [unnamed_log(lines[2], axes, name)], sampling(source, axes, [UNNAMED])
     check_run_count(len(lines), source)
     titled = {f"{side} {number}": y for number, y in enumerate(lines, start=1)}
     counters = {} if axes else _counters(titled, side)

@@ -25,6 +25,8 @@ A column of labels may also be a ``pandas.Categorical``.
 LOGGED_NAN = np.inf
 """In a cell, a NaN that was written. It keeps its place in a curve, and a blank does not."""
 
+_MOST_EPISODES = 1e12
+
 
 def as_cells(values: NDArray[np.generic]) -> Floats:
     """Copy values of which every one was written, NaN included."""
@@ -145,7 +147,9 @@ def numbers_of(
 def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     """Return the columns of one training that can be its x, best first."""
     ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
-    names = sorted(ranks, key=ranks.__getitem__)
+    names = [
+        n for n in sorted(ranks, key=ranks.__getitem__) if not _are_ids(numbers[n], ranks[n][1])
+    ]
     episodes = next((numbers[name] for name in names if ranks[name][1] == "episode"), None)
     measured = _counts_of_batches({name: numbers[name] for name in names}) or [
         name for name in names if _is_each_episodes_own(name, numbers[name], episodes)
@@ -177,6 +181,11 @@ def with_gaps(series: Series, *, padded: bool) -> Series:
     if not 0 < 2 * (rows - len(filled)) <= len(filled):
         return series
     return dataclasses.replace(series, logged=np.arange(len(series.y)) < rows)
+
+
+def _are_ids(values: Floats, unit: str) -> bool:
+    """Tell the random ids that RLlib gives to episodes from a count of them."""
+    return unit == "episode" and bool((values[:10] > _MOST_EPISODES).all()) and len(values) > 0
 
 
 def _is_each_episodes_own(name: str, values: Floats, episodes: Floats | None) -> bool:
