@@ -73,7 +73,7 @@ class Assembly:
         if not runs:
             raise InputError("No value of the metric has an x. Choose another metric or x.", "x")
         self.remarks.add_units({run.x_unit: run.name for run in reversed(runs)})
-        self._doubt_restarts(len(axis_names))
+        self.doubts.of_cleaning(self.remarks, len(axis_names))
         read = [taken[training] for training in axis_names]
         usual = Counter(axis_names.values()).most_common(1)[0][0]
         of_files = (f for each in read for s in each.logged.sources for f in s.file.findings)
@@ -210,37 +210,6 @@ class Assembly:
             in_sequence = starts[-1] - starts[0] > max(since_last_start / 2, 1)
             kind = "monitors_in_sequence" if in_sequence else "monitors_merged"
             self.remarks.add(kind, training.name, counted(len(sources), "file"))
-
-    def _doubt_restarts(self, trainings: int) -> None:
-        # If only a few tables hold several runs, those were appended to.
-        stacked = self.remarks.cases("runs_stacked")
-        appended = stacked if 2 * len(stacked) <= trainings else []
-        if restarted := self.remarks.cases("restarted") + appended:
-            self.doubts.on_files["restarts"] = (
-                f"x starts again in {listed(restarted, 2)}, and each pass counts as a seed. If "
-                "the passes had other settings, or were given up, leave them out by name."
-            )
-        if dealt := self.remarks.cases("rows_dealt"):
-            self.doubts.on_files["dealt"] = (
-                f"The rows that share an x in {listed(dealt, 2)} were each read as another run. "
-                "If they are episodes of one run, add a column called seed with one value, and "
-                "they will be averaged."
-            )
-        if shuffled := self.remarks.cases("rows_shuffled"):
-            self.doubts.on_files["shuffled"] = (
-                f"x goes up and down at random in {listed(shuffled, 2)}, and the rows were sorted "
-                "by it. If it counts each row's own steps, rename or delete that column."
-            )
-        if given_up := self.remarks.cases("long_false_starts"):
-            self.doubts.on_files["false starts"] = (
-                f"An earlier, shorter training in {listed(given_up, 2)} was taken for a false "
-                "start. If it is a run, move its file to a folder of its own."
-            )
-        if in_sequence := self.remarks.cases("monitors_in_sequence"):
-            self.doubts.on_files["monitors"] = (
-                f"The monitor files of {listed(in_sequence, 2)} were read as one run. "
-                'If each is a seed, set monitors to "seeds".'
-            )
 
 
 def _outline(logged: Logged, usable: dict[str, str]) -> Trace:

@@ -6,8 +6,21 @@ from gae_core._finding import Finding
 from gae_core._logs.log import Log
 from gae_core._logs.trainings.training import Holder, Training
 from gae_core._numbers import listed
+from gae_core._remarks import Remarks
 
 _MOST_SHOWN = 6
+_OF_CLEANING = {
+    "restarted": "x starts again in {}, and each pass counts as a seed. If the passes had other "
+    "settings, or were given up, leave them out by name.",
+    "rows_dealt": "The rows that share an x in {} were each read as another run. If they are "
+    "episodes of one run, add a column called seed with one value, and they will be averaged.",
+    "rows_shuffled": "x goes up and down at random in {}, and the rows were sorted by it. If it "
+    "counts each row's own steps, rename or delete that column.",
+    "long_false_starts": "An earlier, shorter training in {} was taken for a false start. If it "
+    "is a run, move its file to a folder of its own.",
+    "monitors_in_sequence": "The monitor files of {} were read as one run. If each is a seed, set "
+    'monitors to "seeds".',
+}
 
 
 class Doubts:
@@ -33,6 +46,15 @@ class Doubts:
         """Offer to exclude a training's files, unless they hold other trainings too."""
         if not training.lead.log.name and len(training.lead.file.logs) == 1:
             self.suspects += [source.file.path for source in training.sources]
+
+    def of_cleaning(self, remarks: Remarks, trainings: int) -> None:
+        """Doubt how the points of logs were sorted into runs."""
+        # If only a few tables hold several runs, those were appended to.
+        stacked = remarks.cases("runs_stacked")
+        appended = {"restarted": stacked} if 2 * len(stacked) <= trainings else {}
+        for kind, sentence in _OF_CLEANING.items():
+            if cases := remarks.cases(kind) + appended.get(kind, []):
+                self.on_files[kind] = sentence.replace("{}", listed(cases, 2))
 
     def of_columns(self, trainings: Sequence[Training]) -> None:
         """Doubt the first of the tables from which a reward was taken."""

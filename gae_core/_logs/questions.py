@@ -88,7 +88,7 @@ def _on_files(
         tops = ("/" * any(other.endswith(f"/{path}") for other in others) + path for path in paths)
         globs = (*settings.exclude, *map(glob.escape, tops))
         replies[f"Leave out {listed(paths, 2)}"] = {"exclude": globs}
-    if "monitors" in doubts.on_files:
+    if "monitors_in_sequence" in doubts.on_files:
         replies["Each monitor file is a seed"] = {"monitors": "seeds"}
     return Question("files", tuple(doubts.on_files.values()), (), replies)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.logs.files import zipped
+from tests.logs.files import monitor, zipped
 from tests.logs.test_thin_evidence import tries
 from tests.ui.visitor import NO_UPLOADS, Visitor
 
@@ -59,3 +59,12 @@ def test_tries_are_grouped_by_what_they_log(visitor):
     assert GUESS not in visitor.text
     assert sorted(map(len, visitor.finals.values())) == [1, 2]
     assert visitor.app.code[0].value == "--group-by learning_rate"
+
+
+def test_monitors_that_follow_each_other_become_seeds(visitor):
+    files = {
+        f"{n}.monitor.csv": monitor(1.7e9 + 900 * n, [(n + t % 7, 10, t) for t in range(1, 40)])
+        for n in range(3)
+    }
+    visitor.upload("logs.zip", zipped(files)).click("Each monitor file is a seed")
+    assert [len(finals) for finals in visitor.finals.values()] == [3]
