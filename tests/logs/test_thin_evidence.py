@@ -32,6 +32,13 @@ def test_tries_that_log_the_same_settings_can_be_grouped_by_them():
     assert warnings(read(tries(0.0001, 0.0003, 0.001))) == []
 
 
+def test_a_logged_setting_pools_no_algorithms():
+    files = tries(0.1, 0.1, 0.3, 0.1)
+    files["DQN_1/events"] = files.pop("PPO_4/events")
+    expected = {"DQN learning_rate=0.1": 1, "PPO learning_rate=0.1": 2, "PPO learning_rate=0.3": 1}
+    assert sizes(read(files, group_by="learning_rate")) == expected
+
+
 def test_numbered_names_with_one_config_are_doubted():
     config = {"seed": -1, "lr": 0.1, "gamma": 0.9, "batch_size": 64}
     runs = read(configured({"teste01": config, "teste8": config}))

@@ -34,13 +34,7 @@ def label_trainings(
         labels, missed = _by_pattern(trainings, labels, settings.pattern)
         findings = missed + findings * ("{task}" not in settings.pattern)
     if settings.group_by:
-        configured = all_settings(trainings)
-        names = hyperparameters.require(settings.group_by, configured)
-        for training, (config,) in zip(trainings, configured, strict=True):
-            # A saved analysis must still have the settings that it is grouped by.
-            training.config = {n: config[n] for n in names if n in config} | {**training.config}
-        groups = [hyperparameters.describe(training, names) for training in trainings]
-        labels = [old._replace(group=group) for old, group in zip(labels, groups, strict=True)]
+        labels = _by_settings(trainings, labels, settings.group_by)
     if not is_stated(settings):
         return _split_by_config(trainings, labels, doubts), findings
     if differing := _differences(trainings, labels):
@@ -112,6 +106,21 @@ def _by_pattern(
         raise InputError(f'The pattern "{text}" fits no run. Their paths are {paths}.', "pattern")
     message = f"The pattern does not fit {listed(missed)}, whose labels were guessed."
     return labels, [Finding("pattern_missed", "warning", message)] if missed else []
+
+
+def _by_settings(trainings: Sequence[Training], guessed: list[Labels], wanted: str) -> list[Labels]:
+    configured = all_settings(trainings)
+    names = hyperparameters.require(wanted, configured)
+    # With no config, nothing would warn that PPO and DQN at one learning rate are pooled.
+    is_logged = not any(name in training.config for training in trainings for name in names)
+    has_methods = is_logged and len({label.group for label in guessed}) > 1
+    labels = []
+    for training, (config,), old in zip(trainings, configured, guessed, strict=True):
+        # A saved analysis must still have the settings that it is grouped by.
+        training.config = {n: config[n] for n in names if n in config} | {**training.config}
+        group = f"{old.group * has_methods} {hyperparameters.describe(training, names)}"
+        labels.append(old._replace(group=group.removeprefix(" ")))
+    return labels
 
 
 def _differences(trainings: Sequence[Training], labels: list[Labels]) -> dict[str, list[str]]:
