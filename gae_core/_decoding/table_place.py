@@ -194,12 +194,20 @@ def _first_data_row(rows: list[Row]) -> int:
             return index + 1
         numbers = sum(map(spelling.is_number, judged))
         below_header = widest >= max(_width(cells) - 1, usual) and widest > 1 and numbers
-        if numbers == len(judged) and numbers and (below_header or _filled(cells) >= usual):
+        # A running mean is blank in the first rows. A header's blank is in its corner.
+        is_full = _filled(cells) >= usual or (_has_gaps(cells, rows[-2:]) and not widest)
+        if numbers == len(judged) and numbers and (below_header or is_full):
             return index
         if below_header and 2 * numbers >= len(judged) and not _names_next(rows, index):
             return index
         widest = max(widest, _filled(cells))
     return min(1, len(rows))
+
+
+def _has_gaps(cells: list[str], data: list[Row]) -> bool:
+    """Say whether a row starts with two numbers, and has a cell for each column of the data."""
+    starts = len(cells) > 2 and all(map(spelling.is_number, cells[:2]))
+    return starts and len(cells) == len(data[0][1])
 
 
 def _counts_from_the_top(rows: list[list[str]], numeric: set[int]) -> bool:

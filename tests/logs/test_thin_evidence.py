@@ -179,3 +179,11 @@ def test_the_final_scores_of_the_seeds_in_a_matrix_are_no_run():
 def test_numbered_tasks_that_no_methods_cross_are_doubted():
     runs = read(tables(["curve_task1_easy", "curve_task2_hard"]))
     assert "If those are tasks" in said(runs, "unsure")
+
+
+@pytest.mark.parametrize("blanks", [1, 9])
+def test_first_rows_that_lack_a_running_mean_are_no_header(blanks):
+    y = rewards(0, 60)
+    means = [y[n - blanks : n + 1].mean() if n >= blanks else "" for n in range(60)]
+    runs = read({"a.csv": rows("", range(1, 61), y, means).lstrip()}, metric="column 2")
+    assert (runs[0].x[0], runs[0].y.tolist()) == (1, y.tolist())
