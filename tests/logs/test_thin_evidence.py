@@ -165,6 +165,8 @@ def test_a_download_of_very_few_points(points):
     download = [[1.7e9 + i, 100 * i, y] for i, y in enumerate(rewards(0, points), start=1)]
     (run,) = read({"a.json": json.dumps(download)})
     assert (run.x[0], run.y.tolist()) == (100, rewards(0, points).tolist())
+    (run,) = read({"a.json": json.dumps({"Eval_AverageReturn": download})})
+    assert (run.x[0], run.y.tolist()) == (100, rewards(0, points).tolist())
     if points > 1:
         assert read({"a.npy": npy(np.array(download)[:, None])})[0].y.tolist() == run.y.tolist()
 

@@ -20,7 +20,7 @@ def named_array_logs(
     arrays: Mapping[str, NDArray[Any]], source: str
 ) -> tuple[list[Log], list[Finding]]:
     """Read flat arrays as a table's columns, and an array with two axes as several runs."""
-    arrays = {name: np.atleast_1d(array.squeeze()) for name, array in arrays.items() if array.size}
+    arrays = {name: _squeezed(array) for name, array in arrays.items() if array.size}
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
     logs: list[Log] = []
     findings: list[Finding] = []
@@ -36,6 +36,12 @@ def named_array_logs(
             runs, notes = table_logs(columns, source)
             logs, findings = logs + runs, findings + notes
     return logs, findings
+
+
+def _squeezed(array: NDArray[Any]) -> NDArray[Any]:
+    """Keep the time, step and value of a download's only point in their row."""
+    is_point = array.shape == (1, 3) and array.dtype == np.float64 and 1e9 < array[0, 0] < 1e10
+    return array if is_point else np.atleast_1d(array.squeeze())
 
 
 def _only_axes(columns: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
