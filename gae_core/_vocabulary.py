@@ -292,7 +292,7 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
         return (0, 0, depth, _FIRST_AXES.index(key(last))), "step"
     if not REWARD.isdisjoint(words(name)) or is_other_metric(name.rpartition("/")[0]):
         return None
-    plain = _RUNNING_TOTAL.isdisjoint(words(last)) + (not EVALUATION.isdisjoint(words(name)))
+    plain = _RUNNING_TOTAL.isdisjoint(words(last)) + names_an_evaluation(name)
     if found & _STEP and found <= _STEP | {"time"} and words(last)[-1] != "time":
         return (0, 1 + plain, last == "_step", depth), "step"
     for place, (unit, names) in enumerate(

@@ -72,9 +72,10 @@ def _is_unordered(x: Floats, back: Indices) -> bool:
 
 def _may_be_measured(x: Floats, falls: int) -> bool:
     """Say whether x goes up and down at random, and would not count evenly if it were sorted."""
+    if not (0.3 < falls / (len(x) - 1) < 0.7 and np.abs(np.diff(x)).mean() > np.ptp(x) / 10):
+        return False
     gaps = np.diff(np.unique(x))
-    is_random = 0.3 < falls / (len(x) - 1) < 0.7 and np.abs(np.diff(x)).mean() > np.ptp(x) / 10
-    return bool(is_random and np.mean(gaps == np.median(gaps)) < 0.5)
+    return bool(np.mean(gaps == np.median(gaps)) < 0.5)
 
 
 def _restarts(x: Floats, bounds: list[int], file_starts: set[int]) -> list[list[slice]]:

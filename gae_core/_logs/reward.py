@@ -132,8 +132,8 @@ def _best(training: Training) -> str | None:
     told = series.rows()
     if not len(told) or told[0] or np.ptp(series.y[told]):
         return best
-    points = {name: len(holders[0].series.rows()) for name, holders in training.metrics.items()}
-    return best_reward(n for n in filter(is_reward, points) if points[n] >= 10 * len(told)) or best
+    rows = {n: training.metrics[n][0].series.rows() for n in filter(is_reward, training.metrics)}
+    return best_reward(name for name in rows if len(rows[name]) >= 10 * len(told)) or best
 
 
 def _not_summed(name: str, training: Training) -> str:

@@ -108,8 +108,10 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
         last = name_parts.without_stamps("".join(training.parts[-1:]))
         is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
         is_id = is_id and not vocabulary.names_a_run(group)
-        seeds = {str(v) for k, v in training.config.items() if vocabulary.role(k) == "seed"}
-        name = "/".join(part for part in group.split("/") if part not in seeds)
+        parts = group.split("/")
+        named = ((key, str(value)) for key, value in training.config.items())
+        seeds = {text for key, text in named if text in parts and vocabulary.role(key) == "seed"}
+        name = "/".join(part for part in parts if part not in seeds)
         name = "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", name)
         families[task, name].append(training)
     for (_, name), runs in families.items():

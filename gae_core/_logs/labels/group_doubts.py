@@ -124,7 +124,7 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         is_told = name_parts.SETTING.search(f"{stem} 1") or name_parts.ATTEMPT.search(f"{stem}1")
         is_count = len(numbers) > 2 and max(numbers) - min(numbers) < 2 * len(numbers) - 2
         is_count &= not is_told
-        are_configured = len(runs) > 1 and all(len(training.config) > 3 for training in runs)
+        are_configured = len(runs) > 1 and all(map(hyperparameters.has_full_config, runs))
         if (is_count or are_configured) and not hyperparameters.varying(runs):
             doubts.on_parts["counted"] = (
                 f"{listed([stem + number for number in family], 3)} are compared as methods. If "

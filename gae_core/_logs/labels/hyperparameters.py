@@ -79,8 +79,13 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
     return sorted(differing + (unset if len(unset) <= _MOST_UNSET else []))
 
 
+def has_full_config(training: Configured) -> bool:
+    """Say whether a config holds more than a run's labels."""
+    return len(training.config) > 3
+
+
 def _has_settings(training: Configured) -> bool:
-    return len(training.config) > 3 or not all(map(is_task_key, training.config))
+    return has_full_config(training) or not all(map(is_task_key, training.config))
 
 
 def has_own_settings(trainings: Sequence[Configured]) -> bool:
@@ -91,7 +96,7 @@ def has_own_settings(trainings: Sequence[Configured]) -> bool:
 
 def differ_only_in_seed(trainings: Sequence[Configured]) -> bool:
     """Say whether full configs show the runs to be seeds of one method."""
-    return len(trainings[0].config) > 3 and has_own_settings(trainings) and not varying(trainings)
+    return has_full_config(trainings[0]) and has_own_settings(trainings) and not varying(trainings)
 
 
 def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:

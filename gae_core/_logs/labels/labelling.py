@@ -118,8 +118,9 @@ def _by_settings(trainings: Sequence[Training], guessed: list[Labels], wanted: s
     for training, (config,), old in zip(trainings, configured, guessed, strict=True):
         # A saved analysis must still have the settings that it is grouped by.
         training.config = {n: config[n] for n in names if n in config} | {**training.config}
-        group = f"{old.group * has_methods} {hyperparameters.describe(training, names)}"
-        labels.append(old._replace(group=group.removeprefix(" ")))
+        told = hyperparameters.describe(training, names)
+        group = f"{old.group} {told}" if has_methods and old.group else told
+        labels.append(old._replace(group=group))
     return labels
 
 

@@ -68,13 +68,15 @@ def doubt_parted_equals(
 ) -> None:
     """Doubt tries that were kept apart, though they log the same settings and go equally far."""
     alike = defaultdict[tuple[object, ...], dict[str, Training]](dict)
-    for training in filter(_constants, runs):
-        key = f"{curves[training].x[-1]:.2g}", *sorted(_constants(training).items())
-        alike[key][labels[training].group] = training
-    for equals in (list(found.values()) for found in alike.values() if len(found) > 1):
-        doubts.group_by = ",".join(_varying(list(map(_constants, runs))))
+    logged = list(map(_constants, runs))
+    for training, constants in zip(runs, logged, strict=True):
+        if constants:
+            key = f"{curves[training].x[-1]:.2g}", *sorted(constants.items())
+            alike[key][labels[training].group] = training
+    if parted := [list(found.values()) for found in alike.values() if len(found) > 1]:
+        doubts.group_by = ",".join(_varying(logged))
         doubts.on_parts["equals"] = (
-            f"{listed([t.name for t in equals], 3)} log the same settings, but were kept apart "
+            f"{listed([t.name for t in parted[-1]], 3)} log the same settings, but were kept apart "
             "as tries, since the runs beside them log others. If they are seeds, group by "
             f"{doubts.group_by}."
         )

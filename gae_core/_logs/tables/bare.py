@@ -35,12 +35,9 @@ def array_logs(
     values: Floats, source: str, name: Sequence[str] = (), axes: dict[str, Axis] | None = None
 ) -> tuple[list[Log], list[Finding]]:
     """Read an array as one series, or as several."""
-    values = values if values.ndim == 2 else values.squeeze()
-    for lines in (values.T, values) if values.ndim == 2 and values.size else ():
-        if len(lines) == 3 and 1e9 < lines[0].min() <= lines[0].max() < 1e10 and lines[1, 0] < 1e9:
-            # TensorBoard's download, of however few points.
-            axes = {"step": Axis(lines[1], "step"), "wall_time": Axis(lines[0], "second")}
-            return [unnamed_log(lines[2], axes, name)], sampling(source, axes, [UNNAMED])
+    if (lines := downloaded(values)) is not None:
+        axes = {"step": Axis(lines[1], "step"), "wall_time": Axis(lines[0], "second")}
+        return [unnamed_log(lines[2], axes, name)], sampling(source, axes, [UNNAMED])
     values, axes = np.atleast_1d(values.squeeze()), axes or {}
     if values.ndim == 1 and values.size:
         return [unnamed_log(values, axes, name)], []
@@ -64,6 +61,15 @@ def array_logs(
         guess = guess._replace(is_sure=False)
     message += f"It holds {counted(len(series), side)} of {counted(points, 'point')}."
     return [Log(series, tuple(name), columns=guess)], [Finding("array_layout", "info", message)]
+
+
+def downloaded(values: Floats) -> Floats | None:
+    """Return the times, steps and values of TensorBoard's download, of however few points."""
+    table = values if values.ndim == 2 else values.squeeze()
+    for lines in (table.T, table) if table.ndim == 2 and table.size else ():
+        if len(lines) == 3 and 1e9 < lines[0].min() <= lines[0].max() < 1e10 and lines[1, 0] < 1e9:
+            return lines
+    return None
 
 
 def _points(values: Floats) -> int:

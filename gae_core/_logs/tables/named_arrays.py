@@ -11,7 +11,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.delimited import check_table_size
 from gae_core._finding import Finding
 from gae_core._logs.log import Log
-from gae_core._logs.tables.bare import array_logs
+from gae_core._logs.tables.bare import array_logs, downloaded
 from gae_core._logs.tables.columns import find_axes
 from gae_core._logs.tables.long import table_logs
 
@@ -40,8 +40,8 @@ def named_array_logs(
 
 def _squeezed(array: NDArray[Any]) -> NDArray[Any]:
     """Keep the time, step and value of a download's only point in their row."""
-    is_point = array.shape == (1, 3) and array.dtype == np.float64 and 1e9 < array[0, 0] < 1e10
-    return array if is_point else np.atleast_1d(array.squeeze())
+    is_point = array.shape == (1, 3) and array.dtype == np.float64
+    return array if is_point and downloaded(array) is not None else np.atleast_1d(array.squeeze())
 
 
 def _only_axes(columns: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
