@@ -72,6 +72,11 @@ _NOT_REWARD = SPREAD | _set(
 )
 _OF_A_VARIANT = _set("rate epsilon eps lr q")  # as in reward_lr_0.01
 
+_GLUED = re.compile(  # as in eprewmean and totalreward
+    r"(?<![a-z])(ep|episode|total|avg|average|mean|sum|cum|train|eval|test)"
+    r"(rew|rewards?|returns?|scores?)(mean|avg|sum|)(?![a-z])"
+)
+
 _STEP = _set(
     "step steps timestep timesteps envsteps frame frames interacts interactions samples 步数"
 )
@@ -105,13 +110,15 @@ _ROLES = {
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 
 ALGORITHM = re.compile(
-    r"(?<![a-z])(?:double|duel(?:l?ing)?|noisy|discrete|deep|expected|maskable|vanilla)*"
+    r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z][A-Z\d])))"  # as in PriorDQN
+    r"(?:double|duel(?:l?ing)?|noisy|discrete|deep|expected|maskable|vanilla)*"
     r"(a2c|a3c|acer|acktr|apex|appo|ars|awac|bc|bcq|c51|cql|crossq|d3qn|d4pg|ddpg|ddqn"
     r"|dpo|dqn|dreamer(v\d)?|drq(v2)?|grpo|impala|ippo|iql|iqn|maddpg|mappo|mpo|muzero|ppg|ppo"
     r"|qmix|qr-?dqn|q[-_ ]?learning|r2d2|rainbow|recurrentppo|redq|reinforce|rloo|sac|sarsa"
     r"|td3|td-?mpc2?|tqc|trpo|vdn|vpg|coma|qtran|qplex|happo|matd3|cpo|actor[-_ ]?critic"
     r"|monte[-_ ]?carlo|dyna[-_ ]?q|drqn|npg|gail|fqf|nfq|naf|droq|td7|mbpo|cma-?es"
-    r"|nfsp|rmappo|hatrpo|masac|facmac|mopo|dapo|gspo)(?![a-z])",
+    r"|nfsp|rmappo|hatrpo|masac|facmac|mopo|dapo|gspo)"
+    r"(?:(?![a-z])|(?-i:(?<=[A-Z\d])(?=[A-Z][a-z])))",  # as in DQNAgent
     re.IGNORECASE,
 )
 HYPERPARAMETERS = _set(
@@ -153,7 +160,7 @@ def words(name: str) -> list[str]:
     ['eval', 'average', 'ep', 'ret', 'v', '2']
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.removeprefix("ray/tune/"))
-    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+    return re.findall(r"[^\W\d_]+|\d+", _GLUED.sub(r"\1 \2 \3", spaced.casefold()))
 
 
 @_cached
@@ -210,7 +217,7 @@ def is_reward(name: str) -> bool:
 
 def algorithms(text: str) -> frozenset[str]:
     """Return the well-known algorithms that a text names, in lower case."""
-    return frozenset(match[0] for match in ALGORITHM.finditer(text.lower()))
+    return frozenset(match[0].lower() for match in ALGORITHM.finditer(text))
 
 
 def names_a_run(text: str) -> bool:

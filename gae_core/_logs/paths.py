@@ -33,6 +33,11 @@ def stem_of(path: str) -> str:
     return without_suffix(name_of(path))
 
 
+def numberless(path: str) -> str:
+    """Return what the paths of numbered files have in common."""
+    return re.sub(r"\d+", "0", path)
+
+
 def ancestors(path: str) -> list[str]:
     """Return the top, each folder on the way, and the path itself.
 

@@ -13,8 +13,8 @@ from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.scales import are_alike
 from gae_core._logs.second_logs import MOST_COMPARED, KnownRewards
-from gae_core._logs.trainings.file_names import take_apart
-from gae_core._logs.trainings.training import Parts, Training
+from gae_core._logs.trainings.file_names import telling_words
+from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import singular
 from gae_core._numbers import listed
 from gae_core._remarks import Remarks
@@ -44,7 +44,7 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
             continue
         path = training.lead.key
         is_inside = any(path[:n] in folders for n in range(2, len(path) + 1))
-        words, writer = _name_words(path), training.lead.file.writer
+        words, writer = telling_words(path), training.lead.file.writer
         is_second_log = names.get(words, writer) != writer
         nameless = UNNAMED if UNNAMED in training.metrics else training.lead.guess or UNNAMED
         if best and is_same_metric(best, default):
@@ -211,17 +211,13 @@ def _doubt_second_log(training: Training, best: str, default: str, doubts: Doubt
     )
 
 
-def _name_words(key: Parts) -> frozenset[str]:
-    return frozenset(word for part in key for word in take_apart(part).rest.split())
-
-
 def _names_of(training: Training) -> set[frozenset[str]]:
     """Return the words of a run's name: all, and without a last count or a folder like PPO_1."""
     *above, last = training.lead.key or ("",)
     keys = [(*above, last), (*above, last.rstrip("0123456789"))]
     if all(map(vocabulary.names_a_run, vocabulary.words(last))):
         keys.append(tuple(above))
-    return set(map(_name_words, keys)) - {frozenset()}
+    return set(map(telling_words, keys)) - {frozenset()}
 
 
 def _words(training: Training) -> str:

@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from gae_core._logs.doubts import Doubts
 from gae_core._logs.log import UNNAMED, Series
 from gae_core._logs.paths import name_of
 from gae_core._logs.shapes import Shapes
 from gae_core._logs.tables.columns import counts_up
 from gae_core._logs.trainings.training import MOST_TESTS, Training
-from gae_core._remarks import Remarks
 from gae_core._vocabulary import words
 
 FEW_RESULTS = 30
@@ -19,21 +17,8 @@ _SUMS_UP = re.compile(
 )
 
 
-def summaries(shapes: Shapes, remarks: Remarks, doubts: Doubts) -> list[Training]:
-    """Return them, where there are whole curves."""
-    found = list(_scores(shapes))
-    for training in found:
-        remarks.add("summaries_skipped", training.lead.file.path)
-    kept = [shapes[training] for training in shapes.keys() - set(found)]
-    if len(found) > 3 and len(kept) == 1 and not kept[0].is_told:
-        doubts.on_files["summaries"] = (
-            f"The {len(found):,} single scores in {found[0].lead.file.path} were passed "
-            "over for one whole curve. To read the scores, include only their files."
-        )
-    return found
-
-
-def _scores(shapes: Shapes) -> Iterator[Training]:
+def summaries(shapes: Shapes) -> Iterator[Training]:
+    """Yield them, where there are whole curves."""
     of_curves = {shape.reward for shape in shapes.values() if shape.points > 1}
     if not of_curves:
         return

@@ -1,13 +1,12 @@
 """The files that gave no run: why, and whether that casts doubt on the others."""
 
-import re
 from collections.abc import Sequence
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.log import Parsed
-from gae_core._logs.paths import folder_of, name_of, stem_of
+from gae_core._logs.paths import folder_of, name_of, numberless, stem_of
 from gae_core._logs.shapes import shape_of
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
@@ -20,7 +19,7 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
     """Doubt a reading in which many files give no reward that are named like those that do."""
 
     def shape(path: str) -> str:
-        return re.sub(r"\d+", "0", name_of(path))
+        return numberless(name_of(path))
 
     read = {source.file.path for t in trainings if t.reward for source in t.sources}
     shapes = {shape(t.lead.file.path) for t in trainings if t.reward and t.lead.file.folder is None}

@@ -109,7 +109,7 @@ SETTING = re.compile(
     r"|difficulty|ablation|planning|window|history|type|mode|option|strategy|player)[-_ ](\d+)",
     re.IGNORECASE,
 )
-_TASK_KEY = re.compile(r"(?i)(?<![a-z])(env|env_id|env_name|task|game)[-_=]+/")
+TASK_KEY = re.compile(r"(?i)(?<![a-z])(env|env_id|env_name|task|game)[-_=]+/")
 
 
 def without_stamps(text: str) -> str:
@@ -181,7 +181,7 @@ def take_task(text: str, *, by_name: bool = True) -> tuple[str, str]:
     text = text.replace(task, BREAK) if ids else text
     # A shorter name for the same task, as in Walker/TD3_Walker2d-v1, says nothing more.
     text = _NAMED.sub(lambda name: BREAK if _begins(task, name[0]) else name[0], text)
-    return _TASK_KEY.sub(BREAK, text), task
+    return TASK_KEY.sub(BREAK, text), task
 
 
 def _without_method(task: str) -> str:

@@ -77,21 +77,24 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
 
 
 def _take_by_likeness(texts: list[str], rests: list[str], tasks: list[str]) -> None:
-    """Where most names have a known task, take what stands in its place in the others."""
-    if not len(tasks) > sum(map(bool, tasks)) > len(tasks) / 2 or len(set(tasks)) <= 3:
+    """Where most names have a known task, or one after env_, take what stands there in others."""
+    if all(tasks):
         return
+    are_most = 2 * sum(map(bool, tasks)) > len(tasks) and len(set(tasks)) > 3
     sides = (text.partition(task) for text, task in zip(texts, tasks, strict=True) if task)
     shapes = Counter(
         "([^/]+?)".join(re.sub(r"\d+", r"\\d+", re.escape(side)) for side in (before, after))
         for before, task, after in sides
-        if task and (before or after)
+        if task and (before or after) and (are_most or name_parts.TASK_KEY.search(f"{before}/"))
     )
     longest_first = sorted(dict(shapes.most_common(_MOST_SHAPES)), key=len, reverse=True)
     for i, text in enumerate(texts):
         fitting = (re.fullmatch(shape, text) for shape in longest_first if not tasks[i])
-        if (found := next(filter(None, fitting), None)) and not _is_method(found[1]):
-            tasks[i] = found[1]
-            rests[i] = text[: found.start(1)] + name_parts.BREAK + text[found.end(1) :]
+        if found := next(filter(None, fitting), None):
+            rest = text[: found.start(1)] + name_parts.BREAK + text[found.end(1) :]
+            unkeyed = name_parts.TASK_KEY.sub(name_parts.BREAK, rest)
+            if unkeyed != rest or not _is_method(found[1]):
+                tasks[i], rests[i] = found[1], unkeyed
 
 
 def _without_task(text: str, task: str) -> str:
@@ -216,9 +219,9 @@ def tasks_by_position(
 
 def _methods_and_rests(names: list[str]) -> list[Segments]:
     """Split each name at its algorithm. Beside ppo_fast, the method of mine_fast is mine."""
-    rows = list(map(_algorithm_and_rest, names))
-    if all(len(row) == 1 for row in rows) and all(map(_ENDS_IN_SHORT_ID.search, names)):
+    if all(map(_ENDS_IN_SHORT_ID.search, names)):
         return [name.rsplit("_", 1) for name in names]
+    rows = list(map(_algorithm_and_rest, names))
     rests = sorted({row[1] for row in rows if len(row) == 2}, key=len, reverse=True)[:_MOST_SHAPES]
     for i, name in enumerate(names):
         for rest in rests if len(rows[i]) == 1 else ():

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
@@ -80,6 +80,11 @@ def take_apart(name: str, templates: Collection[tuple[str, str]] = ()) -> Readin
         return Reading(_rest(name), "", is_evaluation)
     before, after = name[:start], name[stop:]
     return Reading(_rest(f"{before} {after}"), name[start:stop], is_evaluation, (before, after))
+
+
+def telling_words(parts: Iterable[str]) -> frozenset[str]:
+    """Return the words in a path that tell its run."""
+    return frozenset(word for part in parts for word in take_apart(part).rest.split())
 
 
 def is_generic(name: str) -> bool:
