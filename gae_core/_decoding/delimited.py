@@ -33,6 +33,7 @@ _WIDE_SAMPLE_BYTES, _WIDE_SAMPLE_LINES = 5_000_000, 6
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 250_000, 200
 _MOST_BLOCKS = 1000
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #DIV/0!
+_WORDED_COMMENT = re.compile(rb"^# +[A-Za-z][^\r\n]*", re.MULTILINE)
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -79,6 +80,10 @@ def read_blocks(
     if layout.is_padded:
         data = re.sub(rb"(?<=\S) *\t[\t ]*", b"\t", data)
         layout = _layout(data, name)
+    if b"\n# " in data and spelling.is_number(layout.sample[0][0]):
+        # A comment may have more cells than the table. Here no label can start with #.
+        start = _data_start(data, layout)
+        data = data[:start] + _WORDED_COMMENT.sub(b"", data[start:])
     end, left_out = _end_of_whole_rows(data, layout, name)
     columns = _parse(data, end, layout, name)
     decimal_comma, on_commas = spelling.comma_meaning(
@@ -167,13 +172,15 @@ def _end_of_whole_rows(data: bytes, layout: Layout, name: str) -> tuple[int, lis
     return len(data), []
 
 
+def _data_start(data: bytes, layout: Layout) -> int:
+    line_ends = itertools.islice(_LINE_END.finditer(data), layout.skipped_lines)
+    return max((line_end.end() for line_end in line_ends), default=text_start(data))
+
+
 def _parse(data: bytes, end: int, layout: Layout, name: str) -> list[Column]:
     """Split the lines below the header. Rows past the last of them stay blank."""
     import pandas as pd
 
-    start = text_start(data)
-    for line_end in itertools.islice(_LINE_END.finditer(data), layout.skipped_lines):
-        start = line_end.end()
     width = max(len(layout.header), *map(len, layout.sample))
     lines = data.count(b"\n") + 1
     if b"\r" in data:
@@ -184,7 +191,7 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> list[Column]:
     with_commas = any("," in c and spelling.is_number(c) for row in layout.sample for c in row)
     try:
         for chunk in pd.read_csv(
-            _Part(data, start, end),
+            _Part(data, _data_start(data, layout), end),
             sep=r"\s+" if layout.separator == " " else layout.separator,
             names=range(width),
             dtype=object if with_commas else None,

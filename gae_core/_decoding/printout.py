@@ -31,6 +31,12 @@ _LIST_GOES_ON = re.compile(r"[\s,;|]+[-+−]?\.?\d[\d.]*+(?! ?[^\W\deE]|/|-\w|:)
 _ENDS_IN_WINDOW = re.compile(r"(?:\b(?:last|past|over|top|agent|player|env)|[(@]) ?$", re.I)
 _STARTS_WITH_UNIT = re.compile(r" *[:=)]| (?:episodes|games|runs)| (?:episode|game|ep) [a-z]", re.I)
 _CELLS = re.compile(r"(?:^|[,;\t]) *-?\d[\d.]*[,;\t]")
+_TRAINED_ON = re.compile(
+    r"\btraining\b.{0,40}? on (?:(?:env|environment|scenario|task)(?:: | (?=[a-z])))?"
+    r"(?!(?:device|cuda|[cgt]pu|mps|seed|run|fold|trial|host|node|batch)s?(?![a-z])|.{0,30}20\d\d)"
+    r"([a-z](?:[\w%-]|\.\d| (?![a-z]* ?[=:]|(?:for|with|using|at)\b)){1,60})",
+    re.IGNORECASE,
+)
 _SPELLED_OUT = {
     "E": "episode",
     "S": "step",
@@ -52,11 +58,13 @@ class Line(NamedTuple):
             the names of metrics start with ``eval/``.
         prose: The text that names no value.
         is_redrawn: It is a progress bar, or another line was written over it.
+        subject: What it says that a training is on, as in ``Training DQN on bobail``.
     """
 
     values: dict[str, str]
     prose: str
     is_redrawn: bool
+    subject: str
 
 
 def read_line(line: str) -> Line:
@@ -80,7 +88,8 @@ def read_line(line: str) -> Line:
         values = {}
     # A lone carriage return after a line with no reward may just end one line of a block.
     is_written_over = line.endswith("\r") and any(map(vocabulary.reward_rank, values))
-    return Line(values, prose, bool(bar) or is_written_over)
+    on = _TRAINED_ON.search(text) if " on " in text or " ON " in text else None
+    return Line(values, prose, bool(bar) or is_written_over, on[1].strip(" -") if on else "")
 
 
 def _as_assignment(count: re.Match[str]) -> str:

@@ -61,6 +61,7 @@ def find_layout(text: str, name: str) -> Layout:
         header = (
             _spaced_titles(re.split(r"\r\n?|\n", text, maxsplit=line)[line - 1], width) or header
         )
+    header = [title.rstrip(",") for title in header] if separator == " " else header
     is_padded = separator == "\t" and _is_padded([*filter(None, [header]), *body], above)
     return Layout(separator, header, above[-1][0] if above else 0, body, findings, is_padded)
 

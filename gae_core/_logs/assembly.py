@@ -175,11 +175,14 @@ class Assembly:
         numbers = tuple(curves)
         files = (source.file for t in [training, *training.sequels] for source in t.sources)
         is_growing = any(file.modified > self.growing_since for file in files)
-        runs = {}
+        runs, firsts = {}, dict[int, str]()
         for piece, (number, (x, y, unit)) in enumerate(curves.items()):
             # The bare name may have been another pass's before restarts was set.
             is_numbered = piece or (restarts and numbers != (0,))
             name = f"{training.name}/run {number + 1}" if is_numbered else training.name
+            first = firsts.setdefault(hash(y.tobytes()), name) if len(curves) > 1 else name
+            if first != name and copies.is_distinctive(y):
+                self.remarks.add("identical_runs", f"{first} = {name}")
             if self.remarks.has_values(name, y):
                 history = TrainingHistory(
                     training, taken.metric, axis, unit, number, numbers, restarts

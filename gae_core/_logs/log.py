@@ -101,6 +101,7 @@ class Parsed:
         is_rounded: It is printed output, so any other log of the training is better.
         config: Hyperparameters of the trainings that it lies with.
         title: A better name for `folder`.
+        task: The only task that a printout's banner names.
         is_deleted: The tool has marked the training in `folder` as deleted.
         problem: Why a file that looked like a log gave nothing.
         is_empty: The problem is that it has at most a header.
@@ -118,6 +119,7 @@ class Parsed:
     is_rounded: bool = False
     config: Config = field(default_factory=dict)
     title: str = ""
+    task: str = ""
     is_deleted: bool = False
     saved: Runs | None = None
     problem: str = ""

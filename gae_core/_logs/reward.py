@@ -11,6 +11,7 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.hyperparameters import is_task_key
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import UNNAMED
+from gae_core._logs.paths import ancestors, folder_of
 from gae_core._logs.scales import are_alike
 from gae_core._logs.second_logs import MOST_COMPARED, KnownRewards
 from gae_core._logs.trainings.file_names import telling_words
@@ -20,7 +21,8 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
-_FEW_POINTS = 30
+_STUB_POINTS, _FEW_POINTS = 10, 30
+_HOUR = 3600
 _ADVICE = "If it is not, choose another metric."
 
 
@@ -38,6 +40,7 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
     names = {name: t.lead.file.writer for t in having for name in _names_of(t)}
     all_words = frozenset[str]().union(*names)
     known = KnownRewards(having if len(trainings) <= MOST_COMPARED else [])
+    usual = float(np.median([training.points(default) for training in having[:100]] or [0]))
     for training, best in bests.items():
         if default in training.metrics:
             training.reward = default
@@ -55,8 +58,13 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
             # Only the last of several tries still has its monitor, which names the task.
             settings = {n: v for n, v in training.config.items() if not is_task_key(n)}
             run.config = run.config or settings
-        elif best and is_reward(best):
-            is_related = training.algorithms or words <= all_words
+        elif best and _sums_up(training, best, default, having):
+            remarks.add("averages_skipped", training.name)
+            training.metrics.clear()
+        elif best and is_reward(best) and not _is_stub(training, best, usual):
+            is_related = (training.algorithms or words <= all_words) and not _began_apart(
+                training, best, having
+            )
             others = writers[training.algorithms] if is_related else set()
             if not _lies_above(training, having):
                 _stand_in(training, best, default, others, doubts)
@@ -150,6 +158,29 @@ def _not_summed(name: str, training: Training) -> str:
         if is_alike and np.allclose(np.diff(series.y), y[1:], atol=np.abs(y).mean() / 100):
             return other
     return name
+
+
+def _sums_up(training: Training, best: str, default: str, runs: Sequence[Training]) -> bool:
+    """Say whether a table above several runs holds the mean and the spread of their reward."""
+    if best != f"{default}_mean" or f"{default}_std" not in training.metrics:
+        return False
+    folder = folder_of(training.lead.file.path)
+    return sum(folder in ancestors(folder_of(run.lead.file.path))[:-1] for run in runs) > 1
+
+
+def _is_stub(training: Training, reward: str, usual: float) -> bool:
+    """Say whether a log is too short to stand for a training, as an aborted launch is."""
+    return training.points(reward) <= min(_STUB_POINTS, usual / 50) and not training.algorithms
+
+
+def _began_apart(training: Training, reward: str, runs: Sequence[Training]) -> bool:
+    """Say whether the clocks show that none of the runs began while this long log was written."""
+    started, clock = training.lead.log.started, training.metrics[reward][0].series.axes.get("t")
+    starts = [source.log.started for run in runs for source in run.sources]
+    if not (started and clock and all(starts)) or training.is_evaluation:
+        return False
+    is_during = (started - _HOUR < at < started + clock.values[-1] + _HOUR for at in starts)
+    return training.points(reward) > _FEW_POINTS and not any(is_during)
 
 
 def _lies_above(training: Training, runs: Sequence[Training]) -> bool:

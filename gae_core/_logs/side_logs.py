@@ -177,11 +177,24 @@ def _namesakes(shapes: Shapes) -> Iterator[_Found]:
         return
     exact = (t for t in shapes if not t.lead.file.is_rounded and not t.is_evaluation)
     points = {telling_words(training.lead.place): shapes[training].points for training in exact}
+    ends = {_last_steps(shape) for t, shape in shapes.items() if not t.lead.file.is_rounded} - {()}
     for training in printed:
+        if _last_steps(shapes[training]) in ends:
+            yield _Found(training)
+            continue
         if (words := telling_words(training.lead.place)) and points.get(words, 0) >= min(
             shapes[training].points, 10
         ):
             yield _Found(training)
+
+
+def _last_steps(shape: Shape) -> tuple[float, ...]:
+    """Return where a log ends, if that is at such uneven steps that no other training's does."""
+    x = next((x for x, unit in shape.series.axes.values() if unit == "step"), np.empty(0))
+    x = x[shape.series.rows()][-5:] if len(x) else x
+    gaps = np.diff(x)
+    is_uneven = len(set(gaps)) > 2 and np.isfinite(x).all() and np.gcd.reduce(gaps.astype(int)) < 10
+    return tuple(x) if is_uneven else ()
 
 
 def _shares(shapes: Shapes) -> Iterator[_Found]:

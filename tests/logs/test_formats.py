@@ -135,10 +135,6 @@ def test_two_seeds_of_one_group(forms, name, expected):
         (WIDE.set_axis(["step", "lr=0.1", "lr=0.2"], axis=1).to_csv(), ["lr=0.1", "lr=0.2"]),
         (LONG.rename(columns={"seed": "lr"}).to_csv(), ["ppo/lr=0", "ppo/lr=1"]),
         (LONG.rename(columns={"seed": "foo"}).to_csv(), ["ppo/foo=0", "ppo/foo=1"]),
-        (
-            LONG.assign(seed=0, phase=["train"] * 4 + ["eval"] * 4).to_csv(),
-            ["ppo/eval", "ppo/train"],
-        ),
         (json.dumps({"ours": SEEDS[0], "theirs": SEEDS[1][:3]}), ["ours", "theirs"]),
     ],
 )

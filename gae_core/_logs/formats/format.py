@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gae_core._logs.log import UNNAMED, Parsed
 from gae_core._logs.paths import folder_of
+from gae_core._run import Config
 
 _FORMAT_FOLDERS = re.compile(
     r"(/(tb|tb_logs?|tensorboard(_logs?)?|summaries|\.summary/0|monitors?|gym|files|checkpoint-\d+))+$",
@@ -59,6 +60,12 @@ def as_metric(file: Parsed, metric: str, folder: str) -> Parsed:
     log = dataclasses.replace(file.logs[0], series={metric: file.logs[0].series[UNNAMED]})
     findings = tuple(finding for finding in file.findings if finding.level != "info")
     return dataclasses.replace(file, logs=(log,), folder=folder, findings=findings)
+
+
+def with_settings(file: Parsed, settings: Config) -> Parsed:
+    """Give a file's logs the settings that they lack."""
+    logs = (dataclasses.replace(log, config={**settings, **log.config}) for log in file.logs)
+    return dataclasses.replace(file, logs=tuple(logs))
 
 
 def set_aside(file: Parsed) -> Parsed:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gae_core._logs.formats.format import Format
+from gae_core._logs.formats.format import Format, with_settings
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import folder_of, name_of
 
@@ -26,10 +26,9 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     for file in files:
         run, behavior = folder_of(file.folder or ""), name_of(file.folder or "")
         if file.writer == "events" and run in behaviors:
-            task = {"task": behavior} if are_tasks else {}
-            logs = tuple(dataclasses.replace(g, config={**g.config, **task}) for g in file.logs)
+            file = with_settings(file, {"task": behavior} if are_tasks else {})
             place = run if len(behaviors[run]) == 1 else file.folder
-            file = dataclasses.replace(file, logs=logs, folder=place)
+            file = dataclasses.replace(file, folder=place)
         claimed.append(file)
     return claimed
 

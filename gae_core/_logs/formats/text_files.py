@@ -3,20 +3,23 @@
 import dataclasses
 import itertools
 import re
+from collections.abc import Sequence
 
 from gae_core._decoding import spelling
 from gae_core._decoding.console import console_rows
 from gae_core._decoding.encoding import as_text, is_text
 from gae_core._errors import EmptyFile, InputError
 from gae_core._logs.formats.config_files import printed_arguments
-from gae_core._logs.formats.format import Format, Opened
+from gae_core._logs.formats.format import Format, Opened, with_settings
+from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import Log, Parsed
 from gae_core._logs.tables.delimited_text import delimited_logs
 from gae_core._logs.tables.documents import history_series
 from gae_core._logs.tables.printed import printed_logs
 from gae_core._logs.tables.run_per_line import line_logs
 
-_FEW_LINES = 10
+_FEW_LINES, _BANNER_BYTES = 10, 20_000
+_WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 
 
 def _parse(file: Opened) -> Parsed | None:
@@ -31,8 +34,12 @@ def _parse(file: Opened) -> Parsed | None:
         )
     config = printed_arguments(data)
     if printed := parse_printed(data, path):
+        banner = as_text(data[:_BANNER_BYTES])
+        tasks = {take_task(line, by_name=False)[1] for line in _WITH_ID.findall(banner)} - {""}
         logs = [dataclasses.replace(log, config={**config, **log.config}) for log in printed.logs]
-        return dataclasses.replace(printed, logs=tuple(logs))
+        return dataclasses.replace(
+            printed, logs=tuple(logs), task=max(tasks) if len(tasks) == 1 else ""
+        )
     try:
         return _numbers(data, path)
     except InputError as error:
@@ -90,4 +97,12 @@ def _holds_lines(data: bytes) -> bool:
     return widest >= _FEW_LINES and (data.count(b"\n") <= widest or widest > 100)
 
 
-FORMAT = Format(_parse)
+def _claim(files: Sequence[Parsed]) -> Sequence[Parsed]:
+    """Where every printout's banner names a task, and not all the same, those are their tasks."""
+    tasks = {file.task for file in files if file.is_rounded}
+    if len(tasks) < 2 or "" in tasks:
+        return files
+    return [with_settings(file, {"env_id": file.task}) if file.task else file for file in files]
+
+
+FORMAT = Format(_parse, claim=_claim)

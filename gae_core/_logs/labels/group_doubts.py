@@ -30,6 +30,7 @@ def doubt_groups(
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
+    _doubt_agents(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
@@ -131,6 +132,16 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
                 "they are seeds, give a pattern with {seed} in the number's place, and if they "
                 "are the agents of one training, exclude them."
             )
+
+
+def _doubt_agents(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt groups from a column that only numbers agents."""
+    groups = sorted({t.group for t in labels if re.fullmatch(r"(?i)agent=\d+", t.group)})
+    if len(groups) > 1:
+        doubts.on_columns["agents"] = (
+            f"{listed(groups, 3)} are compared as methods. If they are seeds, call that column "
+            "seed, and if they belong to one training, call it worker."
+        )
 
 
 def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:

@@ -14,12 +14,16 @@ from gae_core._numbers import Floats
 
 Codes = NDArray[np.signedinteger]
 
+_COUNTS_RUNS = re.compile(
+    r"(?i)(training|simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep"
+    r"|(\w+[_ ])?seed)([_ ]?(no|nr|num|number|id|idx|index))?"
+)
 _MOST_SETTINGS = 100
 _SURELY_EPISODES = 30
 
 
 def label_roles(columns: Columns, numbers: dict[str, Floats]) -> dict[str, str]:
-    """Return each such column's role: group, task, seed, run, metric, worker or setting."""
+    """Return each such column's role: group, task, seed, run, metric, worker, mode or setting."""
     roles = {name: role for name in columns if (role := _role(name, columns, numbers))}
     if "metric" in roles.values() and not any(map(vocabulary.is_placeholder, numbers)):
         roles = {name: "setting" if role == "metric" else role for name, role in roles.items()}
@@ -41,7 +45,7 @@ def label_roles(columns: Columns, numbers: dict[str, Floats]) -> dict[str, str]:
 
 
 def _parts_passes(column: NDArray[Any], labels: list[NDArray[Any]], x: Floats) -> bool:
-    """Say whether words change within a run, and only where x goes back to start another pass.
+    """Say whether cells change within a run, and only where x goes back to start another pass.
 
     Where x is the step at which an episode ended, it does not repeat from pass to pass.
     """
@@ -126,7 +130,10 @@ def _settings(
         if len(known) and distinct(known) == len(known):
             break
         named = vocabulary.HYPERPARAMETERS.issuperset(vocabulary.words(name)[-1:])
-        if name in numbers and not named and (not x or vocabulary.is_other_metric(name)):
+        is_measure = name in numbers and not named and vocabulary.is_other_metric(name)
+        if (is_measure and not (x and _is_swept(name, column, x[0]))) or (
+            name in numbers and not named and not x
+        ):
             continue
         codes = row_codes([column])
         if distinct(codes) > min(_MOST_SETTINGS, len(codes) / 2):
@@ -144,8 +151,23 @@ def _settings(
             continue
         is_planned = is_mode or vocabulary.is_tuned(name) or _is_planned(codes, known, finer)
         if not x or (is_planned and _starts_together(codes, x[0])):
-            found[name], known = "setting", finer
+            counts = name in numbers and distinct(codes) > 2 and _COUNTS_RUNS.fullmatch(name)
+            found[name], known = "seed" if counts else "mode" if is_mode else "setting", finer
     return found
+
+
+def _is_swept(name: str, column: Floats, x: Floats) -> bool:
+    """Tell a setting named like a measure, as reward_scale is: passes share its few values."""
+    passes = 1 + np.count_nonzero(x[1:] < x[:-1])
+    is_fixed = may_be_setting(name) and _parts_passes(column, [], x)
+    return bool(is_fixed and 2 * distinct(row_codes([column])) <= passes)
+
+
+def may_be_setting(name: str) -> bool:
+    """Say whether a column's name leaves open that it is a hyperparameter."""
+    is_measured = vocabulary.reward_rank(name) or vocabulary.axis_rank(name) or "/" in name
+    is_outcome = {"solved", "converged", "final", "best", "loss"} & set(vocabulary.words(name))
+    return bool(name) and not (is_measured or is_outcome or vocabulary.is_placeholder(name))
 
 
 def _tells_evaluations(column: NDArray[Any]) -> bool:

@@ -24,8 +24,10 @@ def named_array_logs(
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
     logs: list[Log] = []
     findings: list[Finding] = []
+    has_team = any(map(vocabulary.is_reward, flat))
     for name, array in arrays.items():
-        if array.ndim == 2 and array.dtype == np.float64:
+        is_of_agents = has_team and {"agent", "agents"}.intersection(vocabulary.words(name))
+        if array.ndim == 2 and array.dtype == np.float64 and not is_of_agents:
             along = {n: a for n, a in flat.items() if len(a) in array.shape and a.dtype != object}
             axes = dict(list(find_axes(_only_axes(along)).items())[:1])
             title = () if vocabulary.is_placeholder(name) else (name,)

@@ -28,6 +28,7 @@ _METHOD = re.compile(
 )
 _BEST = re.compile(rb"(?:(?:new )?best[ _])++(?=reward|score|return)", re.I)
 _TASK = re.compile(r"\b[A-Z]\w+-v\d+\b")
+_SUBJECT = "what it is on"
 _BYTES_JUDGED, _LINES_JUDGED = 20_000, 100
 _FEWEST_WITHOUT_X = 10
 """Fewer rewards with no x are likelier a summary of several trainings than a curve."""
@@ -76,7 +77,14 @@ def printed_logs(data: bytes, source: str) -> tuple[list[Log], list[Finding]] | 
     ]:
         message = f"{source}: lines that print no metric were left out ({listed(skipped)})."
         findings.append(Finding("rows_skipped", "info", message))
-    return [dataclasses.replace(log, stacked=False) for log in logs], findings
+    return [dataclasses.replace(_at_once(log), stacked=False) for log in logs], findings
+
+
+def _at_once(log: Log) -> Log:
+    """Take reward1 and reward2 on one line for two metrics, since seeds are trained in turn."""
+    titles = log.columns.runs if log.columns else ()
+    is_numbered = titles and not any(map(vocabulary.names_a_run, titles))
+    return dataclasses.replace(log, columns=None) if is_numbered else log
 
 
 def _records(data: bytes, source: str) -> tuple[list[Log], list[Finding]] | None:
@@ -200,6 +208,8 @@ def _headings(line: Line, has_reward: bool) -> dict[str, str]:
         for kind, pattern in (("method", _METHOD), ("task", _TASK))
         if line.prose.strip() and (match := pattern.search(line.prose))
     }
+    if line.subject and not has_reward:
+        said[_SUBJECT] = line.subject
     for name, text in {} if has_reward else line.values.items():
         name = name if vocabulary.role(name) else name.rpartition(" with ")[2]
         if vocabulary.role(name) or vocabulary.is_tuned(name):
@@ -215,7 +225,7 @@ def _telling_headings(points: list[_Report]) -> list[str]:
         for values, headings in points:
             places[headings.get(kind, "")].append(next(iter(_x(values).values()), math.nan))
         starts, ends = zip(*((x[0], x[-1]) for x in places.values()), strict=True)
-        has_no_x = math.isnan(starts[0]) and not vocabulary.is_tuned(kind)
+        has_no_x = math.isnan(starts[0]) and not vocabulary.is_tuned(kind) and kind != _SUBJECT
         is_each_long = min(map(len, places.values())) > 1
         if len(places) > 1 and is_each_long and (has_no_x or max(starts) < min(ends)):
             telling.append(kind)
@@ -234,8 +244,11 @@ def _table(
         number = spelling.number(text, decimal_comma)
         cells[text] = text if number is None else LOGGED_NAN if math.isnan(number) else number
     columns = {name: as_column([cells[r.values.get(name)] for r in reports]) for name in names}
-    if telling:
-        titles = (filter(None, map(report.headings.get, telling)) for report in reports)
+    if _SUBJECT in telling and "task" not in telling:
+        columns["task name"] = as_column([report.headings.get(_SUBJECT, "") for report in reports])
+    if naming := [kind for kind in telling if kind != _SUBJECT]:
+        titles = (filter(None, map(report.headings.get, naming)) for report in reports)
         columns["run name"] = as_column(list(map("/".join, titles)))
     logs, notes = table_logs(columns, source)
-    return logs, findings + notes
+    # What is printed above the first heading is a banner.
+    return [log for log in logs if vocabulary.best_reward(log.series)] or logs, findings + notes

@@ -116,7 +116,7 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     """Drop evaluations on other seeds: in one seed's folder, or of a method trained beside them."""
     folders = defaultdict(list)
     for training in trainings:
-        if training.lead.reward is not None:
+        if training.lead.reward is not None and not _is_unknown(training):
             home = launch_folder(path := training.lead.file.path)
             is_within = take_seed(name_of(home))[1] and training.lead.file.joining == "alone"
             folders[home if is_within else folder_of(path)].append(training)
@@ -134,6 +134,15 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     for test in gone:
         remarks.add("tests_skipped", test.lead.file.path)
     return [training for training in trainings if training not in gone]
+
+
+def _is_unknown(training: Training) -> bool:
+    """Say whether only its file's name tells what its numbers are, and tells of no training."""
+    lead = training.lead
+    is_told = (
+        lead.is_in_folder or lead.is_evaluation or _names_a_run(training) or not _is_plain(training)
+    )
+    return not (is_told or vocabulary.best_reward(lead.names))
 
 
 def _is_plain(training: Training) -> bool:
@@ -207,6 +216,9 @@ def _with_side_series(trainings: list[Training], remarks: Remarks) -> list[Train
     gone = set()
     for found in (found for found in folders.values() if len(found) > 1):
         named = [training for training in found if vocabulary.is_reward(training.lead.reward or "")]
+        if not named and len(told := [t for t in found if not _is_unknown(t)]) == 1:
+            is_of_a_seed = take_seed(launch_folder(told[0].lead.file.path))[1]
+            named = [t for t in told if is_of_a_seed and t.is_evaluation and t.lead.is_in_folder]
         stems = {stem_of(training.lead.file.path) for training in named}
         # Where nameless numbers are runs, those under an unknown name may be one too.
         are_runs = any(t.lead.reward == UNNAMED and _names_a_run(t) for t in found)

@@ -101,7 +101,7 @@ class Training:
         if best and len(self.sources) > 1 and self._is_final(best):
             others = (name for source in self.sources if (name := source.reward) in self.metrics)
             rewards = (name for name in others if name and vocabulary.is_reward(name))
-            curves = (name for name in rewards if self._points(name) > 4 * self._points(best))
+            curves = (name for name in rewards if self.points(name) > 4 * self.points(best))
             return vocabulary.best_reward(curves) or best
         return best
 
@@ -109,12 +109,12 @@ class Training:
         """Say whether a metric is one score, or a few episodes of an evaluation with no x."""
         holders = self.metrics[metric]
         if not all(holder.source.is_evaluation for holder in holders):
-            return self._points(metric) == 1
-        axes, points = holders[0].series.axes.values(), self._points(metric)
+            return self.points(metric) == 1
+        axes, points = holders[0].series.axes.values(), self.points(metric)
         counts_its_rows = any(unit == "episode" and (x <= points).all() for x, unit in axes)
         return points <= MOST_TESTS and (counts_its_rows or not axes)
 
-    def _points(self, metric: str) -> int:
+    def points(self, metric: str) -> int:
         return sum(len(holder.series.y) for holder in self.metrics[metric])
 
     @property
