@@ -160,11 +160,19 @@ def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
     return is_bare and look_like_settings([int(seed[:18]) for seed in seeds])
 
 
+def _differ_in_interval(curves: Sequence[Trace]) -> bool:
+    """Say whether each logs every so many steps, and not all equally often, as n_steps decides."""
+    gaps = {(x[-1] - x[0]) / (len(y) - 1) for x, y, _ in curves if len(y) > _SURELY_COUNTED}
+    return len(gaps) > 1 and all(gap % 1 == 0 for gap in gaps) and max(gaps) >= 1.5 * min(gaps)
+
+
 def _against_seeds(
     runs: Sequence[Training], seeds: list[str], curves: Mapping[Training, Trace], *, is_uneven: bool
 ) -> str:
     if is_uneven:
         return "they stop at very different points"
+    if _differ_in_interval([curves[training] for training in runs]):
+        return "they log at different intervals"
     is_count = len(runs) >= _SURELY_COUNTED and set(seeds) <= set(map(str, range(len(runs) + 1)))
     if not is_count and not are_alike([curves[training].y for training in runs]):
         return "their values are on different scales"

@@ -132,6 +132,11 @@ def configured_methods(trainings: Sequence[Configured]) -> list[str]:
     return _texts(trainings, _METHOD_KEYS)
 
 
+def method_keys(trainings: Sequence[Configured]) -> list[str]:
+    """Return the settings that name the method."""
+    return sorted(filter(_is_method, {name for training in trainings for name in training.config}))
+
+
 def differences(
     trainings: Sequence[Configured], groups: Sequence[str], tasks: Sequence[str]
 ) -> dict[str, list[str]]:

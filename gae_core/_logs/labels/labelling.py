@@ -146,6 +146,7 @@ def _split_by_config(
             f"Runs were kept apart that differ in {listed(lengths, 2)}, which may only say how "
             "long they trained. To pool them, group by the hyperparameters that matter."
         )
+        doubts.group_by = _pooling(trainings, labels, differing, lengths)
     recurring = Counter(seed for _, _, seed in set(labels))
     seeds = defaultdict(list)
     for training, old, new in zip(trainings, labels, split, strict=True):
@@ -159,6 +160,20 @@ def _split_by_config(
                 "pattern such as {group}/{seed}."
             )
     return split
+
+
+def _pooling(
+    trainings: Sequence[Training],
+    labels: list[Labels],
+    differing: dict[str, list[str]],
+    ignored: list[str],
+) -> str:
+    """Return the other settings, if grouping by them would pool no two methods."""
+    names = sorted({name for found in differing.values() for name in found}.difference(ignored))
+    names = hyperparameters.method_keys(trainings)[:1] + names
+    pairs = zip(trainings, labels, strict=True)
+    groups = {(hyperparameters.describe(t, names), label.group) for t, label in pairs}
+    return ",".join(dict.fromkeys(names)) if len(dict(groups)) == len(groups) else ""
 
 
 def _usual(trainings: Sequence[Training], names: list[str]) -> dict[str, object]:

@@ -21,6 +21,7 @@ from gae_core._settings.reading import ReadSettings
 
 _ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
 _ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
+_EVALUATED = re.compile(r"(?i)(?<![a-z])(eval|test|valid)")
 _FEW_SEEDS = 10
 
 Templates = dict[Parts, set[tuple[str, str]]]
@@ -53,7 +54,8 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     """The rows of an array named for one seed or for agents are agents or episodes, and no runs."""
     guesses = [(file, log.columns) for file in files for log in file.logs if log.columns]
     # A folder such as run_1 may also hold the seeds of a first experiment.
-    odd = {name_of(f.path) for f, of in guesses if len(of.runs) > _FEW_SEEDS and not of.is_sure}
+    many = [(name_of(file.path), of) for file, of in guesses if len(of.runs) > _FEW_SEEDS]
+    odd = {name for name, of in many if not of.is_sure or _EVALUATED.search(name)}
     for file in files:
         is_one = any(log.columns for log in file.logs) and (
             _ONE_SEED.search(file.path)
