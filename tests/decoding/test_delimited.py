@@ -139,6 +139,20 @@ def test_a_label_may_start_with_a_hash(labels):
     assert (frame.run.tolist(), frame.step.tolist(), findings) == (labels, [0, 1, 2], [])
 
 
+@pytest.mark.parametrize("gap", [" ", ",", "\t"])
+def test_a_comment_may_have_more_cells_than_the_table(gap):
+    rows = [f"{step}{gap}2.5\n" for step in range(100)]
+    comment = gap.join(["# resumed", "from", "the", "last", "checkpoint\n"])
+    text = "".join([f"step{gap}reward\n", *rows[:70], comment, *rows[70:]])
+    frame, findings = read_delimited(text.encode(), "a.csv")
+    assert (frame.step.tolist(), frame.index[-1], findings) == (list(range(100)), 102, [])
+
+
+def test_a_header_may_have_commas_above_spaces():
+    frame, _ = read_delimited(b"# step, reward, loss\n1 2.5 3\n2 3.5 4\n", "a.txt")
+    assert list(frame) == ["step", "reward", "loss"]
+
+
 def test_a_row_that_was_commented_out_is_reported():
     frame, (finding,) = read_delimited(b"step,reward\n1,5\n#2,900\n3,7\n", "a.csv")
     assert frame.to_dict("list") == {"step": [1, 3], "reward": [5, 7]}

@@ -133,8 +133,10 @@ def configured_methods(trainings: Sequence[Configured]) -> list[str]:
 
 
 def method_keys(trainings: Sequence[Configured]) -> list[str]:
-    """Return the settings that name the method."""
-    return sorted(filter(_is_method, {name for training in trainings for name in training.config}))
+    """Return the settings that name the algorithm, the best first."""
+    names = {name for training in trainings for name in training.config}
+    places = {n: place for n in names if (place := _place(n, _METHOD_KEYS)) is not None}
+    return sorted(places, key=lambda name: (places[name], name))
 
 
 def differences(

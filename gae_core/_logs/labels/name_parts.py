@@ -34,6 +34,7 @@ _STAMP = re.compile(
             r"(?<![\d.])[0-3]?\d(?:\.[0-5]?\d){3,5}(?![\d.])",
             r"(?<=-)(?:0[1-9]-[0-3]\d|1[0-2]-0[1-9]|1[0-2]-[1-3]\d(?=-im\d))(?=-)",
             r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
+            r"1[4-9]\d{8}\.\d{5,7}(?!\d)",  # time.time(), even if glued to a number
             r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
             rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}",
         ]
@@ -179,8 +180,7 @@ def take_task(text: str, *, by_name: bool = True) -> tuple[str, str]:
         return text, ""
     task = ids[-1] if ids else max(reversed(names), key=len)
     text = text.replace(task, BREAK) if ids else text
-    # A shorter name for the same task, as in Walker/TD3_Walker2d-v1, says nothing more.
-    text = _NAMED.sub(lambda name: BREAK if _begins(task, name[0]) else name[0], text)
+    text = _NAMED.sub(lambda name: BREAK if is_short_for(name[0], task) else name[0], text)
     return TASK_KEY.sub(BREAK, text), task
 
 
@@ -192,5 +192,11 @@ def _without_method(task: str) -> str:
     return task
 
 
-def _begins(task: str, name: str) -> bool:
-    return re.sub(r"[-_]", "", task.lower()).startswith(re.sub(r"[-_]", "", name.lower()))
+def is_short_for(name: str, task: str) -> bool:
+    """Say whether a name says nothing more than a task's.
+
+    >>> is_short_for("cheetah", "HalfCheetah-v4"), is_short_for("ant", "GiantWalker-v1")
+    (True, False)
+    """
+    short, parts = "".join(words(name)), words(task)
+    return any("".join(parts[at:]).startswith(short) for at in range(len(parts)))

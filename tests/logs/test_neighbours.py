@@ -1,0 +1,149 @@
+"""What the logs beside it tell of a log: by their names, their steps and their clocks."""
+
+import json
+
+import numpy as np
+import pytest
+
+from tests.logs.files import events, monitor, npy, read, said, warnings
+from tests.logs.test_evidence import cells, logged, rewards, table
+from tests.logs.test_layouts import configured, sizes
+from tests.logs.test_mixed_folders import replies
+
+
+def test_a_seed_that_stopped_after_one_value_is_a_run():
+    files = {f"qmix/episode_rewards_{n}.npy": npy(rewards(n, 200)) for n in range(3)}
+    runs = read(files | {"qmix/episode_rewards_3.npy": npy([2.5]), "qmix/score.npy": npy([9.0])})
+    assert [len(run.y) for run in runs] == [200, 200, 200, 1]
+
+
+def test_agents_stay_where_only_another_method_moves_with_them():
+    noise = 50 * np.random.default_rng(9).random(200)  # as from the same evaluation episodes
+    files = {f"DASE_0_Agent_{n}.npy": npy(rewards(n, 200) + noise) for n in range(2)}
+    assert len(read(files | {"TD3_0.npy": npy(rewards(5, 200) + noise)})) == 3
+    assert len(read(files | {"DASE_0.npy": npy(rewards(5, 200) + noise)})) == 1
+
+
+def test_what_follows_env_in_every_name_is_the_task():
+    names = ["Hopper-v2_number_1", "test_number_1", "Rendezvous_number_1"]
+    runs = read({f"PPO_env_{name}_seed_10.npy": npy(rewards(n)) for n, name in enumerate(names)})
+    assert {run.task for run in runs} == {"Hopper-v2", "Rendezvous", "test"}
+    assert len(sizes(runs)) == 1
+
+
+def test_a_short_name_for_the_task_makes_no_group():
+    names = ["pg_cheetah_HalfCheetah-v4", "pg_cartpole_CartPole-v0"]
+    assert sizes(read({f"{name}.csv": table(n) for n, name in enumerate(names)})) == {"": 2}
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        ["-11622642309.3746288", "-11622642814.198109"],
+        ["_24-0518-004953", "_24-0519-010415"],
+    ],
+)
+def test_a_time_makes_no_group(stamps):
+    runs = read({f"ppo{stamp}/events.1": logged(n) for n, stamp in enumerate(stamps)})
+    assert list(sizes(runs).values()) == [2]
+
+
+def test_an_algorithm_is_found_in_camel_case():
+    names = ["DQNAgent", "PriorDQN"]
+    files = {f"{name}.npy": npy(rewards(n)) for n, name in enumerate(names)}
+    runs = read(files | {"ppo_rewards.npy": npy(rewards(2))})
+    assert (len(runs), warnings(runs)) == (3, [])
+
+
+@pytest.mark.parametrize("name", ["eval_eprewmean", "totalreward", "avgreturn"])
+def test_a_reward_is_found_without_spaces(name):
+    rows = "".join(f"{i},{i % 3},{y}\n" for i, y in enumerate(rewards(0)))
+    (run,) = runs = read({"log.csv": f"step,loops,{name}\n{rows}"})
+    assert (run.metric, warnings(runs)) == (name, [])
+
+
+def test_a_seeds_evaluations_win_against_numbers_with_an_unknown_name():
+    files = {f"seed-{n}/data/eval.npy": npy(rewards(n)) for n in range(2)}
+    files |= {f"seed-{n}/data/residual.npy": npy(rewards(n + 5) / 900) for n in range(2)}
+    runs = read(files)
+    assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in range(2)]
+    assert "residual" in runs.metrics
+
+
+def test_many_evaluation_episodes_in_a_runs_folder_are_no_seeds():
+    episodes = np.array([rewards(n, 200) for n in range(20)])
+    (run,) = read({"Pendulum-v0-run0/validate_reward.npy": npy(episodes)})
+    assert run.y == pytest.approx(episodes.mean(axis=0))
+
+
+@pytest.mark.parametrize(("jitter", "count"), [(70, 1), (1, 2)])
+def test_a_printout_at_a_runs_own_uneven_steps_is_its_second_log(jitter, count):
+    steps = np.cumsum(10_000 + np.random.default_rng(0).integers(jitter, size=40)).tolist()
+    info = {"return_mean": rewards(0).tolist(), "return_mean_T": steps}
+    lines = (f"step: {x}, return_mean: {y}\n" for x, y in zip(steps, rewards(1), strict=True))
+    assert len(read({"sacred/1/info.json": json.dumps(info), "job.out": "".join(lines)})) == count
+
+
+@pytest.mark.parametrize(("start", "count"), [(1.7e9 - 30, 1), (1.7e9 + 90_000, 2)])
+def test_a_monitor_of_another_day_is_another_training(start, count):
+    episodes = [(y, 10, 9 * i) for i, y in enumerate(rewards(1))]
+    files = {
+        "tb/PPO_1/events.1": logged(0),
+        "ppo/CartPole-v1_1/monitor.csv": monitor(start, episodes),
+    }
+    assert len(read(files)) == count
+
+
+def test_a_mean_above_its_seeds_and_a_twin_within_one_are_no_runs():
+    files = {
+        f"combo/seed_{n}/record/{name}_progress.csv": table(n, header="step,eval/reward")
+        for n in range(2)
+        for name in ("policy", "dynamics")
+    }
+    rows = "".join(f"{i},{y},1\n" for i, y in enumerate(rewards(7)))
+    runs = read(files | {"combo/merged.csv": f"step,eval/reward_mean,eval/reward_std\n{rows}"})
+    assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in range(2)]
+
+
+def test_a_few_rows_of_another_reward_stand_for_no_run():
+    files = {f"{name}.csv": table(n, 800) for n, name in enumerate(["dqn", "ppo"])}
+    runs = read(files | {"check/sample.csv": table(2, 6, "step,base_reward")})
+    assert sizes(runs) == {"dqn": 1, "ppo": 1}
+    assert "sample" in said(runs, "metric_missing")
+
+
+def test_seeds_that_log_at_different_intervals_are_doubted():
+    def every(steps, seed):
+        return events(
+            {"reward": list(zip(range(steps, 40_001, steps), rewards(seed), strict=False))}
+        )
+
+    files = {"A2C_1/events.1": every(1000, 1), "A2C_2/events.1": every(1000, 2)}
+    assert warnings(read(files)) == []
+    assert "intervals" in said(read(files | {"A2C_3/events.1": every(2000, 3)}), "unsure")
+
+
+def test_numbered_places_as_methods_are_doubted():
+    runs = read({"PPO/Town02.csv": table(0), "PPO/Town07.csv": table(1)})
+    assert "If those are tasks" in said(runs, "unsure")
+
+
+def test_one_click_pools_runs_that_differ_only_in_their_length():
+    runs = [("qmix", 1e6), ("qmix", 2e6), ("vdn", 1e6)]
+    files = configured(
+        {n: {"algorithm": a, "t_max": t, "seed": n} for n, (a, t) in enumerate(runs)}
+    )
+    answer = replies(files)["Group by algorithm"]
+    assert cells(read(files, **answer)) == [("qmix", ""), ("qmix", ""), ("vdn", "")]
+
+
+def test_no_click_would_pool_methods_that_only_their_names_part():
+    runs = [("qmix/1", 1e6), ("qmix/2", 2e6), ("ours/1", 1e6)]
+    files = configured({name: {"algorithm": "qmix", "t_max": t} for name, t in runs})
+    assert "t_max" in said(read(files), "unsure")
+    assert "Group by algorithm" not in replies(files)
+
+
+def test_a_setting_with_eval_in_its_name_is_no_evaluation():
+    runs = read(configured({f"dqn/{n}": {"steps_per_eval": n} for n in (5, 7)}))
+    assert (len(sizes(runs)), warnings(runs)) == (2, [])

@@ -1,0 +1,108 @@
+"""What parts the trainings in one file: headings, counters, modes and settings in columns."""
+
+import json
+
+import pytest
+
+from tests.logs.files import read, said, warnings
+from tests.logs.test_evidence import cells, rewards
+
+
+def printed(seed, points=12):
+    return "".join(f"Episode {i}, reward: {y}\n" for i, y in enumerate(rewards(seed, points), 1))
+
+
+def stacked(header, labels):
+    rows = (
+        f"{label},{step},{y}\n"
+        for seed, label in enumerate(labels)
+        for step, y in enumerate(rewards(seed))
+    )
+    return f"{header},step,reward\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Training dqn on {} (seed=42)", "TRAINING ON SCENARIO: {}", "Training on env {} for 9 epochs"],
+)
+def test_what_a_heading_trains_on_is_the_task(heading):
+    tasks = ["bobail", "line_world 1", "line_world 2"]
+    text = "".join(f"{heading.format(task)}\n{printed(n)}" for n, task in enumerate(tasks))
+    runs = read({"dqn.log": f"Learning rate: 0.1\n{text}"})
+    assert [run.task for run in runs] == tasks
+    assert [run.y.tolist() for run in runs] == [rewards(n, 12).tolist() for n in range(3)]
+    assert warnings(runs) == []
+
+
+@pytest.mark.parametrize("place", ["GPU {}", "cuda:{}", "fold {}", "Mon Jan {} 10:00 2025"])
+def test_a_device_or_a_day_is_no_task(place):
+    text = "".join(f"Training started on {place.format(n)}\n{printed(n)}" for n in (1, 2))
+    assert [run.task for run in read({"dqn.log": text})] == ["", ""]
+
+
+def test_a_curriculum_whose_episodes_count_on_is_one_run():
+    first, rest = printed(0).split("Episode 7")
+    (run,) = read({"a.log": f"Training on easy\n{first}Training on hard\nEpisode 7{rest}"})
+    assert run.y.tolist() == rewards(0, 12).tolist()
+
+
+def test_printouts_whose_banners_name_other_tasks_are_no_seeds():
+    def logs(*tasks):
+        banners = (f"Syncing run {task}__ppo\n" for task in tasks)
+        return {f"run{n}.out": banner + printed(n) for n, banner in enumerate(banners)}
+
+    assert cells(read(logs("Ant-v4", "Hopper-v4"))) == [("", "Ant-v4"), ("", "Hopper-v4")]
+    assert cells(read(logs("Ant-v4", "Ant-v4"))) == [("", "")] * 2
+
+
+def test_numbered_rewards_on_one_printed_line_are_no_seeds():
+    rows = zip(rewards(0), rewards(1), strict=True)
+    text = "".join(f"episode:{i}, reward1:{a}, reward2:{b}\n" for i, (a, b) in enumerate(rows))
+    (run,) = runs = read({"output.log": text})
+    assert (run.y.tolist(), runs.metrics) == (rewards(0).tolist(), ("reward1", "reward2"))
+    assert "reward2 could be" in said(runs, "unsure")
+
+
+@pytest.mark.parametrize("name", ["training", "Simulation", "dummy_seed", "trial_no", "fold"])
+def test_a_column_that_counts_trainings_gives_seeds(name):
+    runs = read({"rewards.csv": stacked(name, range(4))})
+    assert (cells(runs), warnings(runs)) == ([("", "")] * 4, [])
+
+
+@pytest.mark.parametrize("name", ["sequence_length", "reward_scale", "time_limit"])
+def test_a_setting_that_is_named_like_a_measure_parts_the_passes(name):
+    runs = read({"sweep.csv": stacked(name, [1, 1, 3, 3])})
+    assert len(runs) == 4
+    assert runs[0].group == runs[1].group != runs[2].group == runs[3].group
+
+
+def test_a_measure_with_a_value_for_each_pass_parts_none():
+    runs = read({"sweep.csv": stacked("duration", [71, 64, 80, 77])})
+    assert cells(runs) == [("", "")] * 4
+
+
+def test_a_column_for_training_and_evaluation_gives_two_metrics_of_each_run():
+    labels = ["ppo,train", "ppo,eval", "sac,train", "sac,eval"]
+    files = {"results.csv": stacked("algo,phase", labels)}
+    for metric, seeds in (None, (0, 2)), ("eval/reward", (1, 3)):
+        runs = read(files, metric=metric)
+        assert cells(runs) == [("ppo", ""), ("sac", "")]
+        assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in seeds]
+
+
+def test_numbered_agents_as_methods_are_doubted_and_the_advice_works():
+    assert "call it worker" in said(read({"a.csv": stacked("agent", range(3))}), "unsure")
+    (run,) = read({"a.csv": stacked("worker", range(3))})
+    assert run.y == pytest.approx(sum(map(rewards, range(3))) / 3)
+
+
+def test_each_agents_rewards_beside_the_teams_are_no_runs():
+    agents = [rewards(n, 5).tolist() for n in range(17)]
+    document = {"sum_rewards": [1, 2, 4, 3, 5], "agent_rewards": agents}
+    (run,) = read({"history.json": json.dumps(document)})
+    assert run.y.tolist() == document["sum_rewards"]
+
+
+def test_a_pass_that_repeats_another_is_reported():
+    assert "a = a/run 2" in said(read({"a.log": printed(0) * 2}), "identical_runs")
+    assert "identical_runs" not in warnings(read({"a.log": printed(0) + printed(1)}))
