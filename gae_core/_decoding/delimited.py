@@ -33,7 +33,7 @@ _WIDE_SAMPLE_BYTES, _WIDE_SAMPLE_LINES = 5_000_000, 6
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 250_000, 200
 _MOST_BLOCKS = 1000
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #DIV/0!
-_WORDED_COMMENT = re.compile(rb"^# +[A-Za-z][^\r\n]*", re.MULTILINE)
+_WORDED_COMMENT = re.compile(rb"^# +([A-Za-z][^\r\n]*)", re.MULTILINE)
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -80,10 +80,10 @@ def read_blocks(
     if layout.is_padded:
         data = re.sub(rb"(?<=\S) *\t[\t ]*", b"\t", data)
         layout = _layout(data, name)
-    if b"\n# " in data and spelling.is_number(layout.sample[0][0]):
-        # A comment may have more cells than the table. Here no label can start with #.
-        start = _data_start(data, layout)
-        data = data[:start] + _WORDED_COMMENT.sub(b"", data[start:])
+    # Below numbers, no label starts with #, and outside quotes no text does.
+    if b"\n# " in data and b'"' not in data and spelling.is_number(layout.sample[0][0]):
+        start, uncomment = _data_start(data, layout), functools.partial(_as_header, layout)
+        data = data[:start] + _WORDED_COMMENT.sub(uncomment, data[start:])
     end, left_out = _end_of_whole_rows(data, layout, name)
     columns = _parse(data, end, layout, name)
     decimal_comma, on_commas = spelling.comma_meaning(
@@ -170,6 +170,13 @@ def _end_of_whole_rows(data: bytes, layout: Layout, name: str) -> tuple[int, lis
         message = f"{name}: the last line holds only {cells[0]}, and was left out."
         return start, [Finding("rows_skipped", "warning", message)]
     return len(data), []
+
+
+def _as_header(layout: Layout, comment: re.Match[bytes]) -> bytes:
+    """Keep a comment that names the columns anew. Any other may be wider than the table."""
+    titles = [title.strip(", ") for title in as_text(comment[1]).split(layout.separator) if title]
+    is_new = titles[:1] == layout.header[:1] and titles != layout.header
+    return comment[1] if is_new and len(titles) == len(layout.header) else b""
 
 
 def _data_start(data: bytes, layout: Layout) -> int:

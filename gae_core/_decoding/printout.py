@@ -32,9 +32,9 @@ _ENDS_IN_WINDOW = re.compile(r"(?:\b(?:last|past|over|top|agent|player|env)|[(@]
 _STARTS_WITH_UNIT = re.compile(r" *[:=)]| (?:episodes|games|runs)| (?:episode|game|ep) [a-z]", re.I)
 _CELLS = re.compile(r"(?:^|[,;\t]) *-?\d[\d.]*[,;\t]")
 _TRAINED_ON = re.compile(
-    r"\btraining\b.{0,40}? on (?:(?:env|environment|scenario|task)(?:: | (?=[a-z])))?"
-    r"(?!(?:device|cuda|[cgt]pu|mps|seed|run|fold|trial|host|node|batch)s?(?![a-z])|.{0,30}20\d\d)"
-    r"([a-z](?:[\w%-]|\.\d| (?![a-z]* ?[=:]|(?:for|with|using|at)\b)){1,60})",
+    r"\btraining\b.{0,40}? on (?!.{0,60}?(?<![a-z(])(?:seed|run|trial|fold|cuda|[cgt]pu))"
+    r"(?:(?:env|environment|scenario|task)(?:: | (?=[a-z]))([\w %.-]{1,60}?)|([a-z][\w-]{1,60}))"
+    r"(?= *(?:$|\(|\.\.\.|=+$)| (?:for|with|using) )",
     re.IGNORECASE,
 )
 _SPELLED_OUT = {
@@ -89,7 +89,8 @@ def read_line(line: str) -> Line:
     # A lone carriage return after a line with no reward may just end one line of a block.
     is_written_over = line.endswith("\r") and any(map(vocabulary.reward_rank, values))
     on = _TRAINED_ON.search(text) if " on " in text or " ON " in text else None
-    return Line(values, prose, bool(bar) or is_written_over, on[1].strip(" -") if on else "")
+    subject = (on[1] or on[2]).strip(" .-") if on and not vocabulary.algorithms(on[2] or "") else ""
+    return Line(values, prose, bool(bar) or is_written_over, subject)
 
 
 def _as_assignment(count: re.Match[str]) -> str:

@@ -9,8 +9,7 @@ import numpy as np
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.hyperparameters import varying
-from gae_core._logs.labels.name_parts import launch_folder, take_seed, without_stamps
-from gae_core._logs.paths import name_of
+from gae_core._logs.labels.name_parts import take_seed, without_stamps
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
@@ -183,20 +182,10 @@ def _is_spare(copy: Training, first: Training) -> bool:
     name = "".join(copy.parts[-1:])
     has_its_name = (name,) == first.parts[-1:] and ALGORITHM.search(name)
     is_extract = copy.metrics.keys() != first.metrics.keys() and copy.algorithms == first.algorithms
-    is_twin = bool(
-        has_its_name or is_extract or _share_a_launch(copy, first)
-    ) and not _were_launched_apart(copy, first)
+    is_twin = bool(has_its_name or is_extract) and not _were_launched_apart(copy, first)
     if copy.config and first.config and varying([copy, first]):
         return False
     return _may_share_a_seed(copy, first) and (is_twin or _remoteness(copy) > _remoteness(first))
-
-
-def _share_a_launch(one: Training, other: Training) -> bool:
-    """Say whether two files lie in one seed's folder, and are named for no method."""
-    folder, *rest = {launch_folder(training.lead.file.path) for training in (one, other)}
-    is_named = any(t.group or ALGORITHM.search(t.parts[-1]) for t in (one, other) if t.parts)
-    is_alone = len(one.lead.file.logs) == len(other.lead.file.logs) == 1
-    return is_alone and not rest and not is_named and bool(take_seed(name_of(folder))[1])
 
 
 def _may_share_a_seed(one: Training, other: Training) -> bool:

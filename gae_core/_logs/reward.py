@@ -21,7 +21,7 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
-_STUB_POINTS, _FEW_POINTS = 10, 30
+_FEW_POINTS = 30
 _HOUR = 3600
 _ADVICE = "If it is not, choose another metric."
 
@@ -40,7 +40,6 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
     names = {name: t.lead.file.writer for t in having for name in _names_of(t)}
     all_words = frozenset[str]().union(*names)
     known = KnownRewards(having if len(trainings) <= MOST_COMPARED else [])
-    usual = float(np.median([training.points(default) for training in having[:100]] or [0]))
     for training, best in bests.items():
         if default in training.metrics:
             training.reward = default
@@ -61,7 +60,7 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
         elif best and _sums_up(training, best, default, having):
             remarks.add("averages_skipped", training.name)
             training.metrics.clear()
-        elif best and is_reward(best) and not _is_stub(training, best, usual):
+        elif best and is_reward(best):
             is_related = (training.algorithms or words <= all_words) and not _began_apart(
                 training, best, having
             )
@@ -161,16 +160,15 @@ def _not_summed(name: str, training: Training) -> str:
 
 
 def _sums_up(training: Training, best: str, default: str, runs: Sequence[Training]) -> bool:
-    """Say whether a table above several runs holds the mean and the spread of their reward."""
+    """Say whether a table above several runs holds their spread, and starts with their mean."""
     if best != f"{default}_mean" or f"{default}_std" not in training.metrics:
         return False
     folder = folder_of(training.lead.file.path)
-    return sum(folder in ancestors(folder_of(run.lead.file.path))[:-1] for run in runs) > 1
-
-
-def _is_stub(training: Training, reward: str, usual: float) -> bool:
-    """Say whether a log is too short to stand for a training, as an aborted launch is."""
-    return training.points(reward) <= min(_STUB_POINTS, usual / 50) and not training.algorithms
+    below = [run for run in runs if folder in ancestors(folder_of(run.lead.file.path))]
+    firsts = [run.metrics[default][0].series for run in below]
+    mean = training.metrics[best][0].series
+    values = [series.y[series.rows()[:1]] for series in (mean, *firsts)]
+    return len(below) > 1 and np.allclose(values[0], np.concatenate(values[1:]).mean(), 1e-3, 1e-2)
 
 
 def _began_apart(training: Training, reward: str, runs: Sequence[Training]) -> bool:

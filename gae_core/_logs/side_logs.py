@@ -68,9 +68,7 @@ def _stopped_early(short: Sequence[Shape], kept: Sequence[Shape]) -> list[Traini
     """Return the short logs whose files are numbered along with those of at least as many runs."""
 
     def family(shape: Shape) -> tuple[str, str]:
-        path = shape.training.lead.file.path
-        is_numbered = any(map(str.isdigit, stem_of(path)))
-        return numberless(name_of(path) if is_numbered else path), shape.reward
+        return numberless(shape.training.lead.file.path), shape.reward
 
     lacking = Counter(map(family, short)) - Counter(map(family, kept if short else ()))
     alone = (shape for shape in short if len(shape.training.lead.file.logs) == 1)

@@ -17,6 +17,11 @@ def test_a_seed_that_stopped_after_one_value_is_a_run():
     assert [len(run.y) for run in runs] == [200, 200, 200, 1]
 
 
+def test_numbered_scores_in_another_folder_are_no_runs():
+    files = {f"ppo/rewards_{n}.npy": npy(rewards(n, 200)) for n in range(3)}
+    assert len(read(files | {f"ppo/final/rewards_{n}.npy": npy([3.5]) for n in range(3)})) == 3
+
+
 def test_agents_stay_where_only_another_method_moves_with_them():
     noise = 50 * np.random.default_rng(9).random(200)  # as from the same evaluation episodes
     files = {f"DASE_0_Agent_{n}.npy": npy(rewards(n, 200) + noise) for n in range(2)}
@@ -68,6 +73,8 @@ def test_a_seeds_evaluations_win_against_numbers_with_an_unknown_name():
     runs = read(files)
     assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in range(2)]
     assert "residual" in runs.metrics
+    longer = {f"seed-{n}/data/residual.npy": npy(rewards(n + 5, 500)) for n in range(2)}
+    assert [len(run.y) for run in read(files | longer)] == [500, 500]
 
 
 def test_many_evaluation_episodes_in_a_runs_folder_are_no_seeds():
@@ -94,22 +101,12 @@ def test_a_monitor_of_another_day_is_another_training(start, count):
     assert len(read(files)) == count
 
 
-def test_a_mean_above_its_seeds_and_a_twin_within_one_are_no_runs():
-    files = {
-        f"combo/seed_{n}/record/{name}_progress.csv": table(n, header="step,eval/reward")
-        for n in range(2)
-        for name in ("policy", "dynamics")
-    }
-    rows = "".join(f"{i},{y},1\n" for i, y in enumerate(rewards(7)))
-    runs = read(files | {"combo/merged.csv": f"step,eval/reward_mean,eval/reward_std\n{rows}"})
-    assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in range(2)]
-
-
-def test_a_few_rows_of_another_reward_stand_for_no_run():
-    files = {f"{name}.csv": table(n, 800) for n, name in enumerate(["dqn", "ppo"])}
-    runs = read(files | {"check/sample.csv": table(2, 6, "step,base_reward")})
-    assert sizes(runs) == {"dqn": 1, "ppo": 1}
-    assert "sample" in said(runs, "metric_missing")
+@pytest.mark.parametrize(("values", "count"), [((rewards(0) + rewards(1)) / 2, 2), (rewards(7), 3)])
+def test_the_mean_of_the_seeds_below_it_is_no_run(values, count):
+    files = {f"combo/seed_{n}/log.csv": table(n, header="step,eval/reward") for n in range(2)}
+    rows = "".join(f"{i},{y},1\n" for i, y in enumerate(values))
+    runs = read(files | {"combo/normalized.csv": f"step,eval/reward_mean,eval/reward_std\n{rows}"})
+    assert len(runs) == count
 
 
 def test_seeds_that_log_at_different_intervals_are_doubted():

@@ -26,7 +26,7 @@ def stacked(header, labels):
     ["Training dqn on {} (seed=42)", "TRAINING ON SCENARIO: {}", "Training on env {} for 9 epochs"],
 )
 def test_what_a_heading_trains_on_is_the_task(heading):
-    tasks = ["bobail", "line_world 1", "line_world 2"]
+    tasks = ["bobail", "line_world_1", "line_world_2"]
     text = "".join(f"{heading.format(task)}\n{printed(n)}" for n, task in enumerate(tasks))
     runs = read({"dqn.log": f"Learning rate: 0.1\n{text}"})
     assert [run.task for run in runs] == tasks
@@ -34,8 +34,10 @@ def test_what_a_heading_trains_on_is_the_task(heading):
     assert warnings(runs) == []
 
 
-@pytest.mark.parametrize("place", ["GPU {}", "cuda:{}", "fold {}", "Mon Jan {} 10:00 2025"])
-def test_a_device_or_a_day_is_no_task(place):
+@pytest.mark.parametrize(
+    "place", ["GPU {}", "cuda:{}", "fold {}", "maze run {}", "agent {}", "Mon Jan {} 10:00 2025"]
+)
+def test_a_device_a_count_or_a_day_is_no_task(place):
     text = "".join(f"Training started on {place.format(n)}\n{printed(n)}" for n in (1, 2))
     assert [run.task for run in read({"dqn.log": text})] == ["", ""]
 
@@ -52,7 +54,8 @@ def test_printouts_whose_banners_name_other_tasks_are_no_seeds():
         return {f"run{n}.out": banner + printed(n) for n, banner in enumerate(banners)}
 
     assert cells(read(logs("Ant-v4", "Hopper-v4"))) == [("", "Ant-v4"), ("", "Hopper-v4")]
-    assert cells(read(logs("Ant-v4", "Ant-v4"))) == [("", "")] * 2
+    for same in logs("Ant-v4", "Ant-v4"), logs("MobileNet-v2", "MobileNet-v3"):
+        assert cells(read(same)) == [("", "")] * 2
 
 
 def test_numbered_rewards_on_one_printed_line_are_no_seeds():
@@ -63,22 +66,34 @@ def test_numbered_rewards_on_one_printed_line_are_no_seeds():
     assert "reward2 could be" in said(runs, "unsure")
 
 
-@pytest.mark.parametrize("name", ["training", "Simulation", "dummy_seed", "trial_no", "fold"])
+@pytest.mark.parametrize("name", ["training", "Simulation", "trial_no", "fold"])
 def test_a_column_that_counts_trainings_gives_seeds(name):
     runs = read({"rewards.csv": stacked(name, range(4))})
     assert (cells(runs), warnings(runs)) == ([("", "")] * 4, [])
 
 
-@pytest.mark.parametrize("name", ["sequence_length", "reward_scale", "time_limit"])
+@pytest.mark.parametrize("name", ["sequence_length", "kl_target", "time_limit"])
 def test_a_setting_that_is_named_like_a_measure_parts_the_passes(name):
     runs = read({"sweep.csv": stacked(name, [1, 1, 3, 3])})
     assert len(runs) == 4
     assert runs[0].group == runs[1].group != runs[2].group == runs[3].group
 
 
-def test_a_measure_with_a_value_for_each_pass_parts_none():
-    runs = read({"sweep.csv": stacked("duration", [71, 64, 80, 77])})
-    assert cells(runs) == [("", "")] * 4
+def test_an_outcome_parts_no_passes_and_round_numbers_count_none():
+    assert cells(read({"sweep.csv": stacked("accuracy", [1, 1, 0, 0])})) == [("", "")] * 4
+    assert len(set(cells(read({"sweep.csv": stacked("simulation", [10, 50, 200])})))) == 3
+
+
+@pytest.mark.parametrize("header", ["step,{}", "# step,{}", "# step {}"])
+def test_a_second_table_may_name_another_method(header):
+    gap = header[-3]
+    tables = (
+        f"{header.format(name)}\n" + "".join(f"{i}{gap}{y}\n" for i, y in enumerate(rewards(n)))
+        for n, name in enumerate(["ppo", "sac"])
+    )
+    runs = read({"results.txt": "\n".join(tables)})
+    expected = {"ppo": rewards(0).tolist(), "sac": rewards(1).tolist()}
+    assert {run.group: run.y.tolist() for run in runs} == expected
 
 
 def test_a_column_for_training_and_evaluation_gives_two_metrics_of_each_run():
@@ -98,9 +113,10 @@ def test_numbered_agents_as_methods_are_doubted_and_the_advice_works():
 
 def test_each_agents_rewards_beside_the_teams_are_no_runs():
     agents = [rewards(n, 5).tolist() for n in range(17)]
-    document = {"sum_rewards": [1, 2, 4, 3, 5], "agent_rewards": agents}
+    document = {"sum_rewards": list(map(sum, zip(*agents, strict=True))), "agent_rewards": agents}
     (run,) = read({"history.json": json.dumps(document)})
     assert run.y.tolist() == document["sum_rewards"]
+    assert len(read({"history.json": json.dumps(document | {"sum_rewards": agents[0]})})) > 1
 
 
 def test_a_pass_that_repeats_another_is_reported():

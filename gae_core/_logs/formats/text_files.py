@@ -34,12 +34,11 @@ def _parse(file: Opened) -> Parsed | None:
         )
     config = printed_arguments(data)
     if printed := parse_printed(data, path):
-        banner = as_text(data[:_BANNER_BYTES])
-        tasks = {take_task(line, by_name=False)[1] for line in _WITH_ID.findall(banner)} - {""}
-        logs = [dataclasses.replace(log, config={**config, **log.config}) for log in printed.logs]
-        return dataclasses.replace(
-            printed, logs=tuple(logs), task=max(tasks) if len(tasks) == 1 else ""
-        )
+        # A model may be called MobileNet-v2, so only well-known names count.
+        ids = _WITH_ID.findall(as_text(data[:_BANNER_BYTES]))
+        tasks = {take_task(name)[1] for name in ids if take_task(name.rpartition("-v")[0])[1]}
+        task = tasks.pop() if len(tasks) == 1 else ""
+        return dataclasses.replace(with_settings(printed, config), task=task)
     try:
         return _numbers(data, path)
     except InputError as error:

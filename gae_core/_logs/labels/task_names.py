@@ -164,7 +164,7 @@ def numbered_tasks(texts: list[str], doubts: Doubts) -> tuple[list[str], list[st
     methods = [(method := ALGORITHM.search(rest)) and method[0].lower() for rest in rests]
     pairs = set(zip(methods, tasks, strict=True))
     if not all(tasks) or len(pairs) <= max(len(set(methods)), len(set(tasks))):
-        if all(task[:1].isalpha() for task in tasks) and len(set(tasks)) > 1:
+        if all(re.match(r"(?i)(?!env|grid)[a-z]", task) for task in tasks) and len(set(tasks)) > 1:
             doubts.on_parts["numbered"] = (
                 f"Runs on {listed(sorted(set(tasks)), 3)} are compared as methods. If those are "
                 "tasks, give a pattern with {task}."

@@ -14,7 +14,7 @@ from gae_core._decoding.encoding import as_text
 from gae_core._decoding.sections import titled_sections
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._logs.log import Axis, Log, check_run_count
+from gae_core._logs.log import UNNAMED, Axis, Log, check_run_count
 from gae_core._logs.tables.bare import array_logs, unnamed_log
 from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_up, label
 from gae_core._logs.tables.long import table_logs
@@ -53,7 +53,8 @@ def _untitled_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
         taken = {(log.name, log.columns and log.columns.group, *log.series) for log in logs}
         for log in found:
             if (log.name, log.columns and log.columns.group, *log.series) in taken:
-                log = dataclasses.replace(log, name=(f"table {number}", *log.name))
+                title = log.config.get("algorithm") if UNNAMED in log.series else None
+                log = dataclasses.replace(log, name=(str(title or f"table {number}"), *log.name))
             logs.append(log)
         findings += notes
     return logs, findings

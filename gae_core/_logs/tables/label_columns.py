@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._logs.paths import natural
 from gae_core._logs.tables.columns import Columns, find_axes, label
 from gae_core._numbers import Floats
 
@@ -16,8 +17,9 @@ Codes = NDArray[np.signedinteger]
 
 _COUNTS_RUNS = re.compile(
     r"(?i)(training|simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep"
-    r"|(\w+[_ ])?seed)([_ ]?(no|nr|num|number|id|idx|index))?"
+    r"|\w+_seed)([_ ]?(no|nr|num|number|id|idx|index))?"
 )
+_MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
 _MOST_SETTINGS = 100
 _SURELY_EPISODES = 30
 
@@ -130,10 +132,8 @@ def _settings(
         if len(known) and distinct(known) == len(known):
             break
         named = vocabulary.HYPERPARAMETERS.issuperset(vocabulary.words(name)[-1:])
-        is_measure = name in numbers and not named and vocabulary.is_other_metric(name)
-        if (is_measure and not (x and _is_swept(name, column, x[0]))) or (
-            name in numbers and not named and not x
-        ):
+        named |= bool(x and _MAY_BE_SET.search(name) and _parts_passes(column, [], x[0]))
+        if name in numbers and not named and (not x or vocabulary.is_other_metric(name)):
             continue
         codes = row_codes([column])
         if distinct(codes) > min(_MOST_SETTINGS, len(codes) / 2):
@@ -151,23 +151,18 @@ def _settings(
             continue
         is_planned = is_mode or vocabulary.is_tuned(name) or _is_planned(codes, known, finer)
         if not x or (is_planned and _starts_together(codes, x[0])):
-            counts = name in numbers and distinct(codes) > 2 and _COUNTS_RUNS.fullmatch(name)
-            found[name], known = "seed" if counts else "mode" if is_mode else "setting", finer
+            found[name], known = _kind_of_setting(name, column), finer
     return found
 
 
-def _is_swept(name: str, column: Floats, x: Floats) -> bool:
-    """Tell a setting named like a measure, as reward_scale is: passes share its few values."""
-    passes = 1 + np.count_nonzero(x[1:] < x[:-1])
-    is_fixed = may_be_setting(name) and _parts_passes(column, [], x)
-    return bool(is_fixed and 2 * distinct(row_codes([column])) <= passes)
-
-
-def may_be_setting(name: str) -> bool:
-    """Say whether a column's name leaves open that it is a hyperparameter."""
-    is_measured = vocabulary.reward_rank(name) or vocabulary.axis_rank(name) or "/" in name
-    is_outcome = {"solved", "converged", "final", "best", "loss"} & set(vocabulary.words(name))
-    return bool(name) and not (is_measured or is_outcome or vocabulary.is_placeholder(name))
+def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
+    """Tell a count of the trainings, and the mode of training or evaluation, from a setting."""
+    cells = sorted({label(cell).lower() for cell in set(column)}, key=natural)
+    is_count = any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
+    if is_count and len(cells) > 2 and _COUNTS_RUNS.fullmatch(name):
+        return "seed"
+    is_mode = len(cells) == 2 and {"train", "training"}.intersection(cells)
+    return "mode" if is_mode and _tells_evaluations(column) else "setting"
 
 
 def _tells_evaluations(column: NDArray[Any]) -> bool:

@@ -25,7 +25,7 @@ from gae_core._logs.tables.columns import (
     with_gaps,
 )
 from gae_core._logs.tables.episodes import episode_returns
-from gae_core._logs.tables.label_columns import distinct, label_roles, may_be_setting, row_codes
+from gae_core._logs.tables.label_columns import distinct, label_roles, row_codes
 from gae_core._logs.tables.learn_calls import CONTINUED, steps_of_all_calls
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
@@ -98,7 +98,7 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
     configs: list[dict[str, Any]] = [{} for _ in groups]
     for name, column in columns.items():
         is_tuned = vocabulary.is_tuned(name)
-        if name in roles or not (is_tuned or (len(groups) > 1 and may_be_setting(name))):
+        if name in roles or not (is_tuned or (len(groups) > 1 and _may_be_setting(name))):
             continue
         parts = [column[rows] for rows in groups]
         whole = (part for part in parts if len(part) > 1)  # A footer has no settings.
@@ -112,6 +112,12 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
 def _is_stated_once(cells: NDArray[Any]) -> bool:
     """Say whether only the first of a run's rows holds a number."""
     return cells.dtype == np.float64 and np.isfinite(cells[0]) and bool(np.isnan(cells[1:]).all())
+
+
+def _may_be_setting(name: str) -> bool:
+    is_measured = vocabulary.reward_rank(name) or vocabulary.axis_rank(name) or "/" in name
+    is_outcome = {"solved", "converged", "final", "best", "loss"} & set(vocabulary.words(name))
+    return bool(name) and not (is_measured or is_outcome or vocabulary.is_placeholder(name))
 
 
 def _row_groups(labels: Sequence[NDArray[Any]], source: str) -> Iterator[Rows]:

@@ -14,6 +14,7 @@ from gae_core._logs.log import Log
 from gae_core._logs.tables.bare import array_logs, downloaded
 from gae_core._logs.tables.columns import find_axes
 from gae_core._logs.tables.long import table_logs
+from gae_core._numbers import Floats
 
 
 def named_array_logs(
@@ -24,10 +25,8 @@ def named_array_logs(
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
     logs: list[Log] = []
     findings: list[Finding] = []
-    has_team = any(map(vocabulary.is_reward, flat))
     for name, array in arrays.items():
-        is_of_agents = has_team and {"agent", "agents"}.intersection(vocabulary.words(name))
-        if array.ndim == 2 and array.dtype == np.float64 and not is_of_agents:
+        if array.ndim == 2 and array.dtype == np.float64 and not _are_shares(name, array, flat):
             along = {n: a for n, a in flat.items() if len(a) in array.shape and a.dtype != object}
             axes = dict(list(find_axes(_only_axes(along)).items())[:1])
             title = () if vocabulary.is_placeholder(name) else (name,)
@@ -38,6 +37,15 @@ def named_array_logs(
             runs, notes = table_logs(columns, source)
             logs, findings = logs + runs, findings + notes
     return logs, findings
+
+
+def _are_shares(name: str, array: Floats, flat: Mapping[str, NDArray[Any]]) -> bool:
+    """Say whether these are the rewards of agents, which add up to another array."""
+    if {"agent", "agents"}.isdisjoint(vocabulary.words(name)):
+        return False
+    wholes = [y for title, y in flat.items() if vocabulary.is_reward(title) and y.dtype != object]
+    sums = array.sum(axis=0), array.sum(axis=1)
+    return any(len(y) == len(total) and np.allclose(y, total) for y in wholes for total in sums)
 
 
 def _squeezed(array: NDArray[Any]) -> NDArray[Any]:

@@ -106,6 +106,7 @@ def _phrase(words: list[str]) -> tuple[int, int] | None:
     if not heads:
         named = {words[i] for i in telling}
         is_alone = named & _MEASURED_ALONE and named <= _MEASURED_ALONE | _BEFORE | _OF_A_LOSS
+        is_alone = is_alone and not (named == {"table"} and words[-1].isdigit())  # A file's second.
         is_setting = any(word.isdigit() and len(word) > 2 for word in words)
         return (telling[0], telling[-1] + 1) if is_alone and not is_setting else None
     start, stop = heads[-1], heads[-1] + 1

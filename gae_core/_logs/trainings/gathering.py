@@ -116,14 +116,14 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     """Drop evaluations on other seeds: in one seed's folder, or of a method trained beside them."""
     folders = defaultdict(list)
     for training in trainings:
-        if training.lead.reward is not None and not _is_unknown(training):
+        if training.lead.reward is not None:
             home = launch_folder(path := training.lead.file.path)
             is_within = take_seed(name_of(home))[1] and training.lead.file.joining == "alone"
             folders[home if is_within else folder_of(path)].append(training)
     beside_a_run: list[Training] = []
     alone: list[Training] = []
     for folder, found in folders.items():
-        tests = [t for t in found if t.is_evaluation]
+        tests = [t for t in found if t.is_evaluation and not _is_the_curve(t, found)]
         if len(found) - len(tests) < 2 and take_seed(name_of(folder))[1]:
             (beside_a_run if len(found) > len(tests) else alone).extend(tests)
         else:
@@ -136,13 +136,21 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     return [training for training in trainings if training not in gone]
 
 
-def _is_unknown(training: Training) -> bool:
-    """Say whether only its file's name tells what its numbers are, and tells of no training."""
-    lead = training.lead
-    is_told = (
-        lead.is_in_folder or lead.is_evaluation or _names_a_run(training) or not _is_plain(training)
+def _is_the_curve(evaluation: Training, beside: Sequence[Training]) -> bool:
+    """Tell a seed's eval.npy, beside only numbers that are no longer and have unknown names."""
+    lead = evaluation.lead
+    if not (lead.is_evaluation and lead.is_in_folder and lead.reward == UNNAMED):
+        return False
+    others = (training for training in beside if training is not evaluation)
+    return bool(take_seed(launch_folder(lead.file.path))[1]) and all(
+        not (t.lead.is_in_folder or _names_a_run(t) or vocabulary.best_reward(t.lead.names))
+        and _length(t) <= _length(evaluation) + 1
+        for t in others
     )
-    return not (is_told or vocabulary.best_reward(lead.names))
+
+
+def _length(training: Training) -> int:
+    return len(next(iter(training.lead.log.series.values())).y)
 
 
 def _is_plain(training: Training) -> bool:
@@ -216,9 +224,7 @@ def _with_side_series(trainings: list[Training], remarks: Remarks) -> list[Train
     gone = set()
     for found in (found for found in folders.values() if len(found) > 1):
         named = [training for training in found if vocabulary.is_reward(training.lead.reward or "")]
-        if not named and len(told := [t for t in found if not _is_unknown(t)]) == 1:
-            is_of_a_seed = take_seed(launch_folder(told[0].lead.file.path))[1]
-            named = [t for t in told if is_of_a_seed and t.is_evaluation and t.lead.is_in_folder]
+        named = named or [training for training in found if _is_the_curve(training, found)]
         stems = {stem_of(training.lead.file.path) for training in named}
         # Where nameless numbers are runs, those under an unknown name may be one too.
         are_runs = any(t.lead.reward == UNNAMED and _names_a_run(t) for t in found)

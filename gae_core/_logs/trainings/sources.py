@@ -21,7 +21,7 @@ from gae_core._settings.reading import ReadSettings
 
 _ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
 _ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
-_EVALUATED = re.compile(r"(?i)(?<![a-z])(eval|test|valid)")
+_EVALUATED = re.compile(r"(?i)(eval|test|valid)[a-z]*_(rew|ret|score)[a-z]*\.")
 _FEW_SEEDS = 10
 
 Templates = dict[Parts, set[tuple[str, str]]]
@@ -55,7 +55,7 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     guesses = [(file, log.columns) for file in files for log in file.logs if log.columns]
     # A folder such as run_1 may also hold the seeds of a first experiment.
     many = [(name_of(file.path), of) for file, of in guesses if len(of.runs) > _FEW_SEEDS]
-    odd = {name for name, of in many if not of.is_sure or _EVALUATED.search(name)}
+    odd = {name for name, of in many if not of.is_sure or _EVALUATED.match(name)}
     for file in files:
         is_one = any(log.columns for log in file.logs) and (
             _ONE_SEED.search(file.path)
