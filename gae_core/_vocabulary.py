@@ -81,7 +81,7 @@ _STEP = _set(
     "step steps timestep timesteps envsteps frame frames interacts interactions samples 步数"
 )
 _ITERATION = _set("iteration iterations iter itr epoch epochs update updates generation round")
-_SECOND = _set("time timestamp runtime walltime elapsed seconds sec wall")
+SECOND = _set("time timestamp runtime walltime elapsed seconds sec wall")
 _RUNNING_TOTAL = _set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | _set(
     "num n no nr number of train training sampled count idx index id s relative process clock "
@@ -123,8 +123,8 @@ ALGORITHM = re.compile(
 )
 HYPERPARAMETERS = _set(
     "lr rate gamma lambda lam gae alpha beta tau eps epsilon clip batch bs size buffer hidden "
-    "layers layer units width depth dim envs workers steps nsteps step epochs horizon n k h coef "
-    "ent entropy kl temp temperature noise sigma freq interval agent agents level scale reg "
+    "layers layer units width depth dim envs workers steps nsteps nstep step epochs horizon n k h "
+    "coef ent entropy kl temp temperature noise sigma freq interval agent agents level scale reg "
     "discount dropout delay utd ratio v config cfg variant method setting hp hpara hparam hparams "
     "param params improvement"
 )
@@ -304,7 +304,7 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
     if found & _STEP and found <= _STEP | {"time"} and words(last)[-1] != "time":
         return (0, 1 + plain, last == "_step", depth), "step"
     for place, (unit, names) in enumerate(
-        [("episode", EPISODE), ("iteration", _ITERATION), ("second", _SECOND)], start=1
+        [("episode", EPISODE), ("iteration", _ITERATION), ("second", SECOND)], start=1
     ):
         if found and found <= names:
             return (2 * place, "timestamp" in found, plain, depth), unit
@@ -348,54 +348,3 @@ def step_unit(tag: str) -> str:
 def role(name: str) -> str | None:
     """Say whether a column names the group, task, seed, run, metric or worker."""
     return _ROLE_OF.get(key(re.sub(r"^(config|params?|hparams|tags)[./_]", "", name)))
-
-
-_PLACE = _set("dir dirs directory folder path paths file filename logdir prefix suffix root url")
-_MACHINE = _set(
-    "pid port host hostname device devices gpu gpus cpu cpus cuda node uuid uid hash token commit "
-    "user username entity project tags notes comment description timestamp date datetime job "
-    "verbose verbosity wandb tensorboard tb mlflow neptune comet track render video videos logger "
-    "logging log logs save saving checkpoint checkpoints ckpt resume load overwrite force headless "
-    "progress print jobs gui display visualize remark remarks memo"
-)
-_HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
-_NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")
-_FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a dataset are
-_OUTCOME = _set("best final last elapsed duration achieved")
-
-
-def is_bookkeeping(name: str, value: object = "") -> bool:
-    """Say whether a config entry tells only the seed, or when, where and how a run was logged.
-
-    Whatever is not listed here counts as a hyperparameter.
-
-    >>> [is_bookkeeping(n) for n in ("env_args.seed", "output_dir", "run_id", "start_time")]
-    [True, True, True, True]
-    >>> [is_bookkeeping(n) for n in ("action_repeat", "lora_rank", "model_name", "log_std_init")]
-    [False, False, False, False]
-    """
-    last = words(name.rpartition(".")[2]) or [""]
-    found = set(words(name))
-    if "seed" in found or "seeds" in found:
-        return found.isdisjoint({"steps", "frames", "episodes"})  # seed_steps are random actions
-    if isinstance(value, str) and " at 0x" in value:
-        return True
-    if last in (["screen", "width"], ["screen", "height"]):  # screen_size is what the agent sees
-        return True
-    if last[-1] in ("mean", "std") and isinstance(value, str) and _FITTED.match(value):
-        return True
-    if found & {"std", "alpha", "prob"} or role(name) == "task":
-        return False
-    if found & EVALUATION and found & _HOW_OFTEN:
-        return True
-    if found & _MACHINE or key(name) in ("id", "rank", "local_rank", "time", "version", "index"):
-        return True
-    if last[-1] in _PLACE:  # The weights or data that a run starts from are a choice.
-        return not ("or" in last or found & {"pretrained", "base", "dataset", "ref", "reward"})
-    if last[-1] in ("time", "at"):
-        return bool(found & {"start", "end", "run", "created", "wall", "total", "training"})
-    is_count = last[0] in _NUMBERED and last[1:] in (
-        [[], ["id"], ["idx"], ["index"], ["num"], ["number"], ["no"]]
-    )
-    is_number = not isinstance(value, str) or not value or last[1:] == ["id"]
-    return (is_count and is_number) or bool(found & _OUTCOME and found & (REWARD | _SECOND))

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from gae_core._logs.labels.guessing import Labels
+from gae_core._logs.paths import numberless
 from gae_core._logs.trainings.training import Training
 from gae_core._remarks import Remarks
 from gae_core._run import Trace
+from gae_core._vocabulary import words
 
 
 def join_sequels(
@@ -56,6 +58,7 @@ def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, 
     group, other = labels[first].group, labels[later].group
     rest = other.removeprefix(group).lower()
     is_named = other.startswith(group) and any(w in rest for w in ("cont", "resum", "part"))
+    is_named |= "part" in words(other) and numberless(other) == numberless(group)
     # Stable-Baselines3 goes on from PPO_1 in PPO_1_0.
     stem, _, count = later.name.rpartition("_")
     is_named |= stem == first.name and count.isdigit()

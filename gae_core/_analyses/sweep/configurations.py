@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from gae_core._bookkeeping import is_bookkeeping
 from gae_core._run import Run
 from gae_core._sweep.importance import Value
-from gae_core._vocabulary import ALGORITHM, is_bookkeeping, role
+from gae_core._vocabulary import ALGORITHM, role
 
 _FEWEST = 3
 _MOST_NAMED = 8

@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from os.path import commonpath
 
+from gae_core._bookkeeping import is_bookkeeping
 from gae_core._run import Config, Run, Runs
 from gae_core._selection.edits import as_read, chosen_failures
-from gae_core._vocabulary import is_bookkeeping, role
+from gae_core._vocabulary import role
 
 _NEIGHBOURS = 20
 

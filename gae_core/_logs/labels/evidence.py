@@ -16,12 +16,17 @@ from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.logged_settings import doubt_parted_equals, logged_settings
 from gae_core._logs.labels.numbering import look_like_seeds, look_like_settings
 from gae_core._logs.scales import are_alike, move_together
-from gae_core._logs.trainings.training import Training
+from gae_core._logs.trainings.file_names import take_apart
+from gae_core._logs.trainings.training import Training, shared_depth
 from gae_core._numbers import listed
 from gae_core._run import Trace
 
 _WORKER = re.compile(r"(?<![a-z])(worker|thread|proc|process)[\W_]?\d", re.I)
 _COUNTED = re.compile(r"(?<![a-z])(seed|run|trial)[\W_]?\d", re.I)
+_SWEPT = {
+    *("step", "steps", "nstep", "layers", "depth", "size", "sizes", "epochs", "horizon", "agents"),
+    *("update", "freq", "frequency", "interval", "delay", "sweep", "ablation"),
+}
 _SURELY_COUNTED = 5
 _APART = "If their settings differ, give a pattern that ends in {group}."
 
@@ -157,13 +162,24 @@ def _part(
 
 def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
     is_bare = all(map(str.isdecimal, seeds)) and not _COUNTED.search(runs[0].name)
-    return is_bare and look_like_settings([int(seed[:18]) for seed in seeds])
+    are_fractions = len({seed.lstrip("0") for seed in seeds}) < len(seeds)  # 01 and 001
+    return is_bare and (are_fractions or look_like_settings([int(seed[:18]) for seed in seeds]))
 
 
 def _differ_in_interval(curves: Sequence[Trace]) -> bool:
     """Say whether each logs every so many steps, and not all equally often, as n_steps decides."""
     gaps = {(x[-1] - x[0]) / (len(y) - 1) for x, y, _ in curves if len(y) > _SURELY_COUNTED}
     return len(gaps) > 1 and all(gap % 1 == 0 for gap in gaps) and max(gaps) >= 1.5 * min(gaps)
+
+
+def _lie_below_a_setting(runs: Sequence[Training]) -> bool:
+    """Say whether the folder or file that holds them names a setting, and gives it no value."""
+    above = "".join(runs[0].parts[: shared_depth(runs)][-1:])
+    is_counted = _COUNTED.search(runs[0].name) or re.search(r"rep\w{0,7}\d", runs[0].name)
+    if is_counted or re.search(r"\d", above) or vocabulary.algorithms(above):
+        return False
+    last = take_apart(above).rest.split()[-1:] or vocabulary.words(above)[-1:]
+    return bool(_SWEPT.intersection(last))
 
 
 def _against_seeds(
@@ -184,6 +200,8 @@ def _against_seeds(
         return "they are numbered as the workers of one training"
     if any(found[3] == seeds[0] for found in name_parts.SETTING.finditer(runs[0].name)):
         return "the word before their numbers suggests a setting"
+    if _lie_below_a_setting(runs):
+        return "the name above their numbers suggests a setting"
     if re.search(rf"[A-Za-z]_{re.escape(seeds[0])}_\d{{2,3}}$", runs[0].name):
         return "another number follows theirs"
     is_attempt = name_parts.ATTEMPT.search(runs[0].parts[-1] if runs[0].parts else "")

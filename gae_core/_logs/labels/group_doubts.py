@@ -15,6 +15,8 @@ from gae_core._run import Trace
 from gae_core._vocabulary import ALGORITHM, EVALUATION, HYPERPARAMETERS, is_tuned, words
 
 _EVALUATED = EVALUATION - {"val", "valid"}
+_NUMBER = re.compile(r"(?<![\d.])\d{1,4}(?![\d.])")
+_SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
 
 
 def doubt_groups(
@@ -30,7 +32,6 @@ def doubt_groups(
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
-    _doubt_agents(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
@@ -105,7 +106,7 @@ def _doubt_parted_seeds(labels: Mapping[Training, Labels], doubts: Doubts) -> No
             families[label.task, training.algorithms, training.parts[:-2]].append(label)
     for found in families.values():
         sizes = Counter(label.group for label in found)
-        is_each_once = len({label.seed for label in found}) == len(found) > 2
+        is_each_once = len({label.seed for label in found}) == len(found) > 1
         if is_each_once and len(sizes) > 1 and min(sizes.values()) == 1:
             doubts.on_parts["parted"] = (
                 f"{listed([group or 'unnamed' for group in sizes], 3)} are compared as methods, "
@@ -114,34 +115,46 @@ def _doubt_parted_seeds(labels: Mapping[Training, Labels], doubts: Doubts) -> No
 
 
 def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt groups such as ours1, ours2 and ours4, which only a count tells apart."""
-    families = defaultdict[tuple[str, str], dict[str, Training]](dict)
+    """Doubt groups such as ours1, ours2 and ours4, which only numbers like seeds tell apart."""
+    families = defaultdict[tuple[str, str, str], dict[int, Training]](dict)
     for training, (group, task, _) in labels.items():
-        found = re.fullmatch(r"(.*?([A-Za-z]+))(\d\d?)", group)
-        if found and found[2].lower() not in HYPERPARAMETERS:
-            families[found[1], task][found[3]] = training
-    for (stem, _), family in families.items():
-        runs, numbers = list(family.values()), set(map(int, family))
-        is_told = name_parts.SETTING.search(f"{stem} 1") or name_parts.ATTEMPT.search(f"{stem}1")
-        is_count = len(numbers) > 2 and max(numbers) - min(numbers) < 2 * len(numbers) - 2
-        is_count &= not is_told
-        are_configured = len(runs) > 1 and all(map(hyperparameters.has_full_config, runs))
-        if (is_count or are_configured) and not hyperparameters.varying(runs):
+        for found in _NUMBER.finditer(group):
+            before, after = group[: found.start()], group[found.end() :]
+            families[before, after, task][int(found[0])] = training
+    for (before, after, _), family in families.items():
+        runs, numbers = list(family.values()), set(family)
+        if len(runs) < 2 or _is_claimed(before, after):
+            continue
+        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or not _SEEDS.isdisjoint(
+            numbers
+        )
+        is_column = before.endswith("=") and all(t.group and not t.seed for t in runs)
+        is_set = not is_column and hyperparameters.varying(runs)
+        if not is_set and (
+            (is_count and len(runs) > 2) or all(map(hyperparameters.has_full_config, runs))
+        ):
+            advice = (
+                "call that column seed, and if they belong to one training, call it worker."
+                if is_column
+                else "give a pattern with {seed} in the number's place, and if they are the agents "
+                "of one training, exclude them."
+            )
+            names = listed([f"{before}{number}{after}" for number in family], 3)
             doubts.on_parts["counted"] = (
-                f"{listed([stem + number for number in family], 3)} are compared as methods. If "
-                "they are seeds, give a pattern with {seed} in the number's place, and if they "
-                "are the agents of one training, exclude them."
+                f"{names} are compared as methods. If they are seeds, {advice}"
             )
 
 
-def _doubt_agents(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt groups from a column that only numbers agents."""
-    groups = sorted({t.group for t in labels if re.fullmatch(r"(?i)agent=\d+", t.group)})
-    if len(groups) > 1:
-        doubts.on_columns["agents"] = (
-            f"{listed(groups, 3)} are compared as methods. If they are seeds, call that column "
-            "seed, and if they belong to one training, call it worker."
-        )
+def _is_claimed(before: str, after: str) -> bool:
+    """Say whether a word next to a number makes it a setting."""
+    word, unit = "".join(words(before)[-1:]), "".join(words(after)[:1]) * after[:1].isalpha()
+    if before.endswith("="):
+        return word not in ("agent", "experiment", "exp", "id", "index", "idx", "rng", "state")
+    is_named = name_parts.SETTING.search(f"{word} 1") or name_parts.ATTEMPT.search(f"{word}1")
+    is_glued = before[-1:].isalpha() or unit
+    return bool(
+        is_named or not is_glued or word in HYPERPARAMETERS or unit not in ("", "seed", "of")
+    )
 
 
 def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:

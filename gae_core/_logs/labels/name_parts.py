@@ -10,6 +10,7 @@ BREAK = "/"
 
 _BEFORE, _AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _CLOCK = r"[0-2]\d[-_:.h]?[0-5]\d(?:[-_:.m]?[0-5]\d(?:[.,]\d{1,6}|-\d{6}(?!\d))?)?"
+_CLOCK += r"(?:[_ ]?[AP]M(?![A-Za-z]))?"
 _DAY = r"20[1-3]\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?(?:0[1-9]|[12]\d|3[01])"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _STAMP = re.compile(
@@ -24,13 +25,16 @@ _STAMP = re.compile(
             r"(?<![\d.])[12]\d-[01]\d-[0-3]\d-[0-2]\d-[0-5]\d(?![\d.])",
             r"(?<![\d.])\d\d[-_.]\d\d[-_.]20[1-3]\d(?:[-_ T]\d\d[-_:.]\d\d(?:[-_:.]\d\d)?)?(?!\d)",
             r"(?<![\d.])[12]\d-?[01]\d[0-3]\d[-_][0-2]\d[0-5]\d(?:[0-5]\d)?(?![\d.])",
+            r"(?<![\d.])[1-3]?\d\.1?\d\.20[1-3]\d(?![\d.])",
+            rf"{_BEFORE}(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[_ ])?{_MONTH}[a-z]{{0,6}}[_ ]{{1,2}}"
+            rf"[0-3]?\d[_ ](?:{_CLOCK}[_ ])?20[1-3]\d(?![\d.])",  # as ctime() writes it
             rf"{_MONTH}[0-3]\d_\d\d-\d\d-\d\d(?!\d)",  # PyTorch's, even if glued to a seed
             rf"{_BEFORE}(?:{_MONTH}[-_]?[0-3]\d|[0-3]\d[-_]?{_MONTH})(?:[-_]20\d\d)?"
             rf"(?:[-_ ]{_CLOCK})?(?!\d)",
             r"(?<![\d.])20[1-3]\d([-_])1?\d\1[1-3]?\d"
             r"(?:[-_ ][0-2]?\d(?:[-_:][0-5]?\d){1,2})?(?!\d)",
             rf"(?<![\d.A-Za-z])0[1-9]-?[0-3]\d[-_]{_CLOCK}(?![\d.])",
-            r"(?<![\d.])(?:\d\d-\d\d-(?:20)?\d\d[_ ])?\d\d[-:]\d\d[-:]\d\d(?![\d.])",
+            r"(?<![\d.])(?:\d\d-\d\d-(?:20)?\d\d[_ ])?(?!3[2-9])[0-3]\d(?:[-:][0-5]\d){2}(?![\d.])",
             r"(?<![\d.])[0-3]?\d(?:\.[0-5]?\d){3,5}(?![\d.])",
             r"(?<=-)(?:0[1-9]-[0-3]\d|1[0-2]-0[1-9]|1[0-2]-[1-3]\d(?=-im\d))(?=-)",
             r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
@@ -73,7 +77,7 @@ _TASK_NAMES = (
     "simple_?spread simple_?tag simple_?adversary simple_?speaker_?listener simple_?reference "
     "2s3z 3s5z 1c3s5z mmm2 bane_vs_bane so_many_baneling"
 )
-_KNOWN = "|".join(sorted(_TASK_NAMES.replace("_?", "[-_]?").split(), key=len, reverse=True))
+_KNOWN = "|".join(sorted(_TASK_NAMES.split(), key=len, reverse=True)).replace("_?", "[-_ ]?")
 _ENDING = "2d|continuous|hardcore|noframeskip|deterministic|standup|bulletenv"
 _BY_LOOK = (
     r"(?-i:(?:[A-Z][a-z]*){2,8}(?<!Vec)Env)|(?:\d\d?[a-z]_?){1,3}_vs_(?:\d\d?[a-z]{1,2}){1,3}"
@@ -104,10 +108,15 @@ _NAMED = re.compile(
     rf"(?:{_ENDING})*(?:[-_](?:{_VARIANT}){_AFTER})*(?:[-_]?v\d+)?{_AFTER}",
     re.IGNORECASE,
 )
+_GLUED = re.compile(
+    rf"{_BEFORE}(?P<before>[a-z\d]*?)(?P<task>{_KNOWN})(?P<after>[a-z\d]*)", re.IGNORECASE
+)
 ATTEMPT = re.compile(r"(?<![a-z])(exp|experiment|test|attempt|try|config|case|part)\W?_?\d", re.I)
 SETTING = re.compile(
     r"(?<![a-z])(stack|(frame_?)?skip|stage|phase|arch|heads|rank|update|scenario|map|task|maze"
-    r"|difficulty|ablation|planning|window|history|type|mode|option|strategy|player)[-_ ](\d+)",
+    r"|difficulty|ablation|planning|window|history|type|mode|option|strategy|player"
+    r"|net|network|function|fn|question|exercise|approach|algorithm|scheme|setup"
+    r"|world|env)[-_ ](\d+)",
     re.IGNORECASE,
 )
 TASK_KEY = re.compile(r"(?i)(?<![a-z])(env|env_id|env_name|task|game)[-_=]+/")
@@ -182,6 +191,20 @@ def take_task(text: str, *, by_name: bool = True) -> tuple[str, str]:
     text = text.replace(task, BREAK) if ids else text
     text = _NAMED.sub(lambda name: BREAK if is_short_for(name[0], task) else name[0], text)
     return TASK_KEY.sub(BREAK, text), task
+
+
+def unglued(text: str) -> str:
+    """Part a well-known task from the count or the algorithm that it is glued to.
+
+    >>> [unglued(name) for name in ("cartpole1", "DQNCartPole", "pongppo", "CartPoleSwingUp")]
+    ['cartpole_1', 'DQN_CartPole_', '_pong_ppo', 'CartPoleSwingUp']
+    """
+
+    def parted(found: re.Match[str]) -> str:
+        is_method = any(ALGORITHM.match(found[side]) for side in ("before", "after"))
+        return "_".join(found.group("before", "task", "after")) if is_method else found[0]
+
+    return re.sub(r"(?<=[a-z])(?=\d\b)", "_", _GLUED.sub(parted, text))
 
 
 def _without_method(task: str) -> str:

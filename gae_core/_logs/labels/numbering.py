@@ -10,10 +10,14 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs.labels.name_parts import BREAK
 
 _NO_COUNT = re.compile(r"(?<=[A-Za-z])(?:[_= ]-\d|[_= -]?\d+\.\d+(?![\d.]))")
+_IN_A_QUANTITY = re.compile(  # before the 3 of 1e-3, 1e_3, lr_10-3, 0,3 or n_critics_3
+    r"(?i)(\de[-_]|(lr|alpha|eps)\w{0,6}[_= ]10-|(?<!\d)0,|(?<![a-z])(n|nb|num)_[a-z]{2,}s[_ -])$"
+)
 _COUNTED = {
     *("agents", "players", "envs", "workers", "layers", "units", "neurons", "heads", "bins"),
     *("steps", "timesteps", "episodes", "eps", "epochs", "frames", "actions", "obstacles"),
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
+    *("hidden", "million", "percent"),
 }
 _COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|data|progress|monitor|curve|arr|train"
@@ -119,8 +123,8 @@ def _numbers(text: str) -> list[_Number]:
             counts = re.fullmatch(_LOGGED, word) or vocabulary.ALGORITHM.fullmatch(word)
             is_free = bool(counts) and not is_whole_name
         else:
-            is_exponent = re.search(r"\d[eE]-$", text[max(0, start - 3) : start])
-            is_free = word not in vocabulary.HYPERPARAMETERS and "=" not in gap and not is_exponent
+            is_free = word not in vocabulary.HYPERPARAMETERS and "=" not in gap
+            is_free &= not _IN_A_QUANTITY.search(text[max(0, start - 40) : start])
             is_free &= gap != "(" or not word or 0 < int(match["number"][:9]) < 20  # TD(0)
             is_free &= not (
                 _is_fraction(text[:start], match["number"]) or _has_unit(text[match.end() :])
@@ -142,7 +146,8 @@ def _has_unit(after: str) -> bool:
     """Say whether a number counts what follows it, as in 3_agents."""
     unit = re.match(r"[_ -]([a-z]+)(?![a-z]|[_= -]?\d+\.)", after[:40].lower())
     is_last = unit and not re.search(r"\d", after[unit.end() : unit.end() + 2])
-    return bool(unit and (unit[1] in _COUNTED or (is_last and unit[1] in ("step", "layer"))))
+    is_unit = unit and (unit[1] in _COUNTED or (is_last and unit[1] in ("step", "layer")))
+    return bool(is_unit or after.startswith("%"))
 
 
 def _are_pairs_of_settings(columns: list[list[_Number]]) -> bool:

@@ -42,7 +42,7 @@ def take_tasks(paths: list[str], trainings: Sequence[Training]) -> tuple[list[st
     taken = [name_parts.take_task(text) for text in texts]
     if not any(task for _, task in taken) and not any(map(_NUMBERED_TASK.search, texts)):
         # The 1 of cartpole1 beside acrobot1 counts tries. That of maze1 beside maze2 may not.
-        loose = [name_parts.take_task(re.sub(r"(?<=[a-z])(?=\d\b)", "_", text)) for text in texts]
+        loose = [name_parts.take_task(name_parts.unglued(text)) for text in texts]
         if all(task for _, task in loose) and len({task.lower() for _, task in loose}) > 1:
             taken = loose
     if 3 * sum(bool(task) for _, task in taken) < len(taken):

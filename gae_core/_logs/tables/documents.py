@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from gae_core import _limits
 from gae_core import _vocabulary as vocabulary
+from gae_core._bookkeeping import is_bookkeeping
 from gae_core._decoding.configs import flattened
 from gae_core._decoding.delimited import check_table_size
 from gae_core._decoding.encoding import as_text, text_start
@@ -229,7 +230,7 @@ def _told_apart(logs: list[Log], fields: list[dict[str, str]]) -> list[Log]:
     """Name runs by the fields that several share, where their labels alone would pool them."""
     for name in fields[0] if fields else ():
         values = [each.get(name, "") for each in fields]
-        is_result = vocabulary.reward_rank(name) or vocabulary.is_bookkeeping(name)
+        is_result = vocabulary.reward_rank(name) or is_bookkeeping(name)
         if is_result or vocabulary.role(name) or min(Counter(values).values()) < 2:
             continue
         cells = [(log.group, log.task, log.name, log.seed) for log in logs]

@@ -9,15 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._bookkeeping import is_bookkeeping
+from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.paths import natural
 from gae_core._logs.tables.columns import Columns, find_axes, label
 from gae_core._numbers import Floats
 
 Codes = NDArray[np.signedinteger]
 
+_OF_A_LABEL = re.compile(r"_(no|nr|num|number|id|idx|index|name|type|value)$")
+_SEED = re.compile(
+    r"((env|train|training|model|agent|init|rng|np|torch|dummy)_)?seed|rng|random_state"
+)
 _COUNTS_RUNS = re.compile(
-    r"(?i)(training|simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep"
-    r"|\w+_seed)([_ ]?(no|nr|num|number|id|idx|index))?"
+    "simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep|training"
 )
 _MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
 _MOST_SETTINGS = 100
@@ -38,7 +43,7 @@ def label_roles(columns: Columns, numbers: dict[str, Floats]) -> dict[str, str]:
     roles = {n: r for n, r in roles.items() if not _numbers_episodes(columns[n], r, x, len(roles))}
     roles |= _settings(columns, roles, x, numbers)
     words = [n for n in columns if n and n not in numbers and n not in roles] if x else []
-    for name in itertools.filterfalse(vocabulary.is_bookkeeping, words):
+    for name in itertools.filterfalse(is_bookkeeping, words):
         # With no column for the seed, the passes may be seeds, and the words their outcomes.
         may_part = "seed" in roles.values() or vocabulary.is_tuned(name)
         if may_part and _parts_passes(columns[name], [columns[n] for n in roles], x[0]):
@@ -156,12 +161,16 @@ def _settings(
 
 
 def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
-    """Tell a count of the trainings, and the mode of training or evaluation, from a setting."""
-    cells = sorted({label(cell).lower() for cell in set(column)}, key=natural)
+    """Say what a column that parts the trainings is, by the words in its name and its cells."""
+    cells = sorted({label(cell) for cell in set(column)}, key=natural)
+    stem = _OF_A_LABEL.sub("", vocabulary.key(name))
     is_count = any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
-    if is_count and len(cells) > 2 and _COUNTS_RUNS.fullmatch(name):
+    if _SEED.fullmatch(stem) or (is_count and _COUNTS_RUNS.fullmatch(stem)):
         return "seed"
-    is_mode = len(cells) == 2 and {"train", "training"}.intersection(cells)
+    is_task = vocabulary.role(stem) == "task" and not any(map(str.isdecimal, cells))
+    if is_task or all(take_task(cell)[1] == cell for cell in cells):
+        return "task"
+    is_mode = len(cells) == 2 and {"train", "training"}.intersection(map(str.lower, cells))
     return "mode" if is_mode and _tells_evaluations(column) else "setting"
 
 

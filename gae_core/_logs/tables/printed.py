@@ -28,6 +28,11 @@ _METHOD = re.compile(
 )
 _BEST = re.compile(rb"(?:(?:new )?best[ _])++(?=reward|score|return)", re.I)
 _TASK = re.compile(r"\b[A-Z]\w+-v\d+\b")
+_TITLE = re.compile(  # as in "=== Softmax ==="
+    r"\s*[=#-]{2,} ?(?!.*(?:start|train|resum|contin|eval|test|done|episode|epoch))"
+    r"([a-z][a-z_ -]{0,40}?) ?[=#-]{2,}\s*",
+    re.IGNORECASE,
+)
 _SUBJECT = "what it is on"
 _BYTES_JUDGED, _LINES_JUDGED = 20_000, 100
 _FEWEST_WITHOUT_X = 10
@@ -208,6 +213,8 @@ def _headings(line: Line, has_reward: bool) -> dict[str, str]:
         for kind, pattern in (("method", _METHOD), ("task", _TASK))
         if line.prose.strip() and (match := pattern.search(line.prose))
     }
+    if not said and not line.values and (title := _TITLE.fullmatch(line.prose)):
+        said["title"] = title[1]
     if line.subject and not has_reward:
         said[_SUBJECT] = line.subject
     for name, text in {} if has_reward else line.values.items():
@@ -225,11 +232,15 @@ def _telling_headings(points: list[_Report]) -> list[str]:
         for values, headings in points:
             places[headings.get(kind, "")].append(next(iter(_x(values).values()), math.nan))
         starts, ends = zip(*((x[0], x[-1]) for x in places.values()), strict=True)
-        has_no_x = math.isnan(starts[0]) and not vocabulary.is_tuned(kind) and kind != _SUBJECT
+        has_no_x = (
+            math.isnan(starts[0])
+            and not vocabulary.is_tuned(kind)
+            and kind not in (_SUBJECT, "title")
+        )
         is_each_long = min(map(len, places.values())) > 1
         if len(places) > 1 and is_each_long and (has_no_x or max(starts) < min(ends)):
             telling.append(kind)
-    return telling
+    return [kind for kind in telling if kind != "title"] or telling
 
 
 def _table(

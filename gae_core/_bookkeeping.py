@@ -1,0 +1,104 @@
+"""The entries of a config that are no hyperparameters: seeds, times, paths and machines."""
+
+import re
+
+from gae_core._vocabulary import EVALUATION, REWARD, SECOND, key, role, words
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PLACE = _set(
+    "dir dirs directory folder path paths file filename logdir prefix suffix root url "
+    "workdir savedir outdir cwd"
+)
+_MACHINE = _set(
+    "pid hostname gpu gpus cpus cuda uuid uid username notes comment description timestamp "
+    "datetime verbose verbosity wandb tensorboard tb mlflow neptune comet render logger logging "
+    "save saving checkpoint checkpoints ckpt resume overwrite headless print gui visualize remark "
+    "remarks memo slurm git quiet plot"
+)
+# These name parts of a task too, as in num_devices, force_mag and track_lin_vel.weight.
+_TWO_FACED = _set(
+    "port host device devices cpu node hash token commit user entity project tags date job jobs "
+    "track video videos log logs load force progress display"
+)
+_NEUTRAL = _set(
+    "use is no show enable enabled disable capture record id ids idx index name rank level bar "
+    "base master api step run from model existing agent buffer only array task length fps"
+)
+_COUNTS_OF_MACHINES = _set("n_jobs device_num job_num")
+_OF_A_QUANTITY = _set("penalty bonus weight coef coeff scale lr dim ratio")
+_STARTED_FROM = _set(
+    "pretrained base dataset ref reward expert demo demos teacher map maze level layout scene "
+    "scenario route track xml urdf"
+)
+_OF_A_WARM_UP = _set("steps frames episodes size samples trajs trajectories")  # as in seed_steps
+_HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
+_NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")
+_FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a dataset are
+_OUTCOME = _set("best final last elapsed duration achieved")
+
+
+def is_bookkeeping(name: str, value: object = "") -> bool:
+    """Say whether a config entry tells only the seed, or when, where and how a run was logged.
+
+    Whatever is not listed here counts as a hyperparameter.
+
+    >>> [is_bookkeeping(n) for n in ("env_args.seed", "output_dir", "run_id", "start_time")]
+    [True, True, True, True]
+    >>> [is_bookkeeping(n) for n in ("action_repeat", "lora_rank", "model_name", "log_std_init")]
+    [False, False, False, False]
+    """
+    last = words(name.rpartition(".")[2]) or [""]
+    found, is_number = set(words(name)), type(value) in (int, float)
+    if is_number and last[-1] in _OF_A_QUANTITY:
+        return False
+    if is_number and last[-1] in REWARD:
+        return bool(found & _OUTCOME) or last[0] in ("mean", "avg")
+    if found & {"seed", "seeds", "rng"} or last == ["random", "state"]:
+        return found.isdisjoint(_OF_A_WARM_UP)
+    if key(name) in ("rank", "version"):  # LoRA's rank, and the v2 of a method
+        return not re.fullmatch(r"4|8|16|32|64|128|256|v\d+", str(value))
+    if isinstance(value, str) and " at 0x" in value:
+        return True
+    if last in (["screen", "width"], ["screen", "height"]):  # screen_size is what the agent sees
+        return True
+    if last[-1] in ("mean", "std") and isinstance(value, str) and _FITTED.match(value):
+        return True
+    if found & {"std", "alpha", "prob"} or role(name) == "task":
+        return False
+    if found & EVALUATION and found & _HOW_OFTEN:
+        return True
+    if key(name) in ("id", "local_rank", "time", "index"):
+        return True
+    if found & _MACHINE or _is_of_a_machine(name, value):
+        return True
+    is_path = last[-1] in ("out", "output") and "/" in str(value)
+    if last[-1] in _PLACE or is_path:  # The weights or data that a run starts from are a choice.
+        return not ("or" in last or found & _STARTED_FROM or (is_number and "max" in last))
+    if last[-1] in ("time", "at"):
+        return bool(found & {"start", "end", "run", "created", "wall", "total", "training"})
+    is_count = last[0] in _NUMBERED and last[1:] in (
+        [[], ["id"], ["idx"], ["index"], ["num"], ["number"], ["no"]]
+    )
+    is_count &= not isinstance(value, str) or not value or last[1:] == ["id"]
+    return is_count or bool(found & _OUTCOME and found & (REWARD | SECOND))
+
+
+def _is_of_a_machine(name: str, value: object) -> bool:
+    """Judge a key with a word that has two meanings by its other words, and by its value."""
+    segments = [words(segment) for segment in re.split(r"[./]", name)]
+    first = next((at for at, found in enumerate(segments) if _TWO_FACED.intersection(found)), None)
+    if first is None or (key(name) == "track" and not isinstance(value, bool)):
+        return False
+    found = [word for segment in segments[first:] for word in segment]
+    if segments[first] in (["log"], ["logs"]) or "_".join(found) in _COUNTS_OF_MACHINES:
+        return True
+    if not _HOW_OFTEN.isdisjoint(found) and {"log", "video", "progress", "display"} & set(found):
+        return True
+    if isinstance(value, bool) and found[0] == "log":
+        return True
+    is_text = isinstance(value, str) or found[-1] in ("id", "port")
+    return (_TWO_FACED | _NEUTRAL).issuperset(found[-1:] if is_text else found)
