@@ -70,6 +70,7 @@ _NOT_REWARD = SPREAD | _set(
     "observations action actions accuracy acc memory cpu gpu terminated truncated "
     "advantage advantages critic discounted frac"
 )
+_OF_A_YARDSTICK = _set("high highest top record opponent enemy optimal clipped")
 _OF_A_VARIANT = _set("rate epsilon eps lr q")  # as in reward_lr_0.01
 
 _GLUED = re.compile(  # as in eprewmean and totalreward
@@ -189,7 +190,7 @@ def reward_rank(name: str) -> tuple[int, ...] | None:
     others = found - REWARD - EPISODE - EVALUATION - AVERAGED - _NEUTRAL
     if found & REWARD or key(name) in _SHORT_REWARDS:
         flags = (found & EVALUATION, found & AVERAGED, not found & (EPISODE | {"total"}))
-        return (1, len(others), *map(bool, flags), len(found))
+        return (1, len(others) + bool(others & _OF_A_YARDSTICK), *map(bool, flags), len(found))
     if found & _NEARLY_REWARD and others <= _NEARLY_REWARD | {"rate", "is"}:
         return (2, len(found))
     return None

@@ -19,6 +19,14 @@ _NOISE = re.compile(
 _WRAPPING = re.compile(r"\b(?:np\.\w+|tensor|array)\(\[*|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]")
 _TWO_CELLS = re.compile(r"^(  [A-Za-z_/]+  +)\|(?= +\S+$)")  # as RLCard prints
 _AFTER = re.compile(r"(?:\bafter|^ *\[) *(\d+) ((?:time ?)?steps|frames|ep(?:isode)?s)\b", re.I)
+_RESPELLED = (  # Counts that stand before their unit, or inside the reward's name.
+    (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),
+    (re.compile(r"\b(\d+)(?:st|nd|rd|th) (episode|epoch|iteration)\b", re.I), r"|\2=\1|"),
+    (
+        re.compile(r"^([a-z ]{0,30}(?:reward|score|return)) [a-z]{2,3} (episode) (\d+) ?:", re.I),
+        r"\2=\3|\1:",
+    ),
+)
 _VALUE = re.compile(
     r"(?P<number>(?:(?<![\w.])[-+−]|(?<![\w.-])|(?<=\b[Ee]p)|(?<=pisode)|(?<=poch))"
     r"(?>\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?|\.\d+|(?i:nan|inf)\b))"
@@ -26,7 +34,7 @@ _VALUE = re.compile(
     r"|[:=] ?(?!(?i:nan|inf)\b)(?P<word>[A-Za-z][\w-]*)(?=\s*(?:[,;|\t]|$))"
 )
 _BREAK = re.compile(r"[,;|\t:=\[\]{}!]|\. | -+ |\.\.|^\)")
-_ASSIGNMENT = re.compile(r"(?:[:=]|[-=]>|\b(?:is|was))\s*$")
+_ASSIGNMENT = re.compile(r"(?:[:=]|(?:\bis +)?[-=]{1,3}>|\b(?:is|was))\s*$")
 _LIST_GOES_ON = re.compile(r"[\s,;|]+[-+−]?\.?\d[\d.]*+(?! ?[^\W\deE]|/|-\w|:)")
 _ENDS_IN_WINDOW = re.compile(r"(?:\b(?:last|past|over|top|agent|player|env)|[(@]) ?$", re.I)
 _STARTS_WITH_UNIT = re.compile(r" *[:=)]| (?:episodes|games|runs)| (?:episode|game|ep) [a-z]", re.I)
@@ -80,6 +88,8 @@ def read_line(line: str) -> Line:
     if bar := _BAR.search(text) if "/s" in text or "s/" in text else None:
         text = f"{text[: bar.start()]}|{text[bar.end() :]}"
     text = _WRAPPING.sub("", unicodedata.normalize("NFKC", text))
+    for spelled, plain in _RESPELLED:
+        text = spelled.sub(plain, text)
     values, prose = _named_values(_NOISE.sub("|", _AFTER.sub(_as_assignment, text)))
     if bar and values and not any(map(vocabulary.axis_rank, values)):
         unit = bar[3] or bar[4]

@@ -12,6 +12,10 @@ _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A)
 _GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A)
 _GROUPED_BY_SPACES = re.compile(r"[-+]?\d{1,3}([ \u00a0\u202f'’_]\d{3})+([.,]\d+)?")
 _IN_BRACKETS = re.compile(r"^\((\d[\d.,]*)(?<=\d)\)$")  # a spreadsheet's negative number
+_WRAPPED = re.compile(
+    r"(?:np\.\w{1,9}\(|tensor\(|array\(|tf\.Tensor\(|(?=\[))\[* *([^\s,()\[\]]{1,40}) *\]*"
+    r"(?:, ?[a-z_]+=.{1,80})?\)?"
+)
 _WORDS = {"true": 1.0, "false": 0.0, "np.true_": 1.0, "np.false_": 0.0}
 
 _TO_ASCII = str.maketrans("−–—‐‑－＋．０１２３４５６７８９", "------+.0123456789")
@@ -34,6 +38,16 @@ def number(word: str, decimal_comma: bool = False) -> float | None:
     elif _GROUPED_BY_COMMAS.fullmatch(word):
         word = word.replace(",", "")
     return float(word) if _PLAIN.fullmatch(word) else _WORDS.get(word.lower())
+
+
+def unwrapped(word: str) -> float | None:
+    """Return the number in a tensor or an array of one value, as Python prints them.
+
+    >>> unwrapped("tensor([1.5], device='cuda:0')"), unwrapped("[-2.]"), unwrapped("[1, 2]")
+    (1.5, -2.0, None)
+    """
+    found = _WRAPPED.fullmatch(word)
+    return number(found[1]) if found else None
 
 
 def is_number(word: str) -> bool:

@@ -126,6 +126,8 @@ def numbers_of(
         if column.dtype == np.float64:
             numbers[name] = column
             continue
+        if vocabulary.reward_rank(name) or vocabulary.is_other_metric(name):
+            column = _unwrapped(column)
         if all(isinstance(cell, str) for cell in column[:: len(column) // 100 + 1]):
             continue
         is_word = np.fromiter((isinstance(cell, str) for cell in column), bool, len(column))
@@ -142,6 +144,17 @@ def numbers_of(
             )
             findings[name] = (Finding("not_a_number", "warning", message),)
     return numbers, findings
+
+
+def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:
+    """Take the numbers out of cells such as ``tensor(1.5)``."""
+    sample = (cell for cell in column[:: len(column) // 100 + 1] if isinstance(cell, str))
+    if all(spelling.unwrapped(cell) is None for cell in sample):
+        return column
+    values = (spelling.unwrapped(cell) if isinstance(cell, str) else None for cell in column)
+    pairs = zip(column, values, strict=True)
+    cells = [c if y is None else LOGGED_NAN if math.isnan(y) else y for c, y in pairs]
+    return np.array(cells, object)
 
 
 def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
