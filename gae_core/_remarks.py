@@ -52,6 +52,11 @@ _SENTENCES: dict[str, tuple[Level, str]] = {
     "repeats_averaged": ("info", "Values logged at the same x were averaged: {}."),
     "x_missing": ("warning", "Points without an x were left out: {}."),
     "missing_values": ("warning", "Values that are NaN, infinite or blank stay as gaps: {}."),
+    "zeros_at_end": (
+        "warning",
+        "These runs end in zeros and have no other, as when a training stops before its array is "
+        "full: {}. The zeros count as rewards, so cut them off if they are none.",
+    ),
     "identical_runs": (
         "warning",
         "These runs have identical values, and a copy makes an interval too narrow: {}.",
@@ -89,6 +94,7 @@ OF_ONE_METRIC = frozenset(
     {
         *("metric_chosen", "already_averaged", "metrics_differ", "metric_missing", "axis_missing"),
         *("units_differ", "repeats_averaged", "x_missing", "missing_values", "not_a_number"),
+        "zeros_at_end",
     }
 )
 """The codes that no longer hold once another metric or x is chosen."""

@@ -14,7 +14,7 @@ _GROUPED_BY_SPACES = re.compile(r"[-+]?\d{1,3}([ \u00a0\u202f'’_]\d{3})+([.,]\
 _IN_BRACKETS = re.compile(r"^\((\d[\d.,]*)(?<=\d)\)$")  # a spreadsheet's negative number
 _WRAPPED = re.compile(
     r"(?:np\.\w{1,9}\(|tensor\(|array\(|tf\.Tensor\(|(?=\[))\[* *([^\s,()\[\]]{1,40}) *\]*"
-    r"(?:, ?[a-z_]+=.{1,80})?\)?"
+    r"(?:, ?[a-z_]+=.{1,80})?\)?|(\S{1,40}) ?(?:%|(?:±|\+/?-) ?[\d.]+)"
 )
 _WORDS = {"true": 1.0, "false": 0.0, "np.true_": 1.0, "np.false_": 0.0}
 
@@ -41,13 +41,13 @@ def number(word: str, decimal_comma: bool = False) -> float | None:
 
 
 def unwrapped(word: str) -> float | None:
-    """Return the number in a tensor or an array of one value, as Python prints them.
+    """Return the number in a printed tensor or array of one value, or before % or a spread.
 
     >>> unwrapped("tensor([1.5], device='cuda:0')"), unwrapped("[-2.]"), unwrapped("[1, 2]")
     (1.5, -2.0, None)
     """
     found = _WRAPPED.fullmatch(word)
-    return number(found[1]) if found else None
+    return number(found[1] or found[2]) if found else None
 
 
 def is_number(word: str) -> bool:

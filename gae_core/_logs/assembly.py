@@ -19,6 +19,7 @@ from gae_core._logs.labels.labelling import is_stated, label_trainings, stated
 from gae_core._logs.log import UNNAMED, check_run_count
 from gae_core._logs.questions import questions
 from gae_core._logs.reward import is_same_metric
+from gae_core._logs.scales import is_distinctive, padding
 from gae_core._logs.sequels import join_sequels
 from gae_core._logs.trainings.joining import Logged
 from gae_core._logs.trainings.training import Training
@@ -181,8 +182,10 @@ class Assembly:
             is_numbered = piece or (restarts and numbers != (0,))
             name = f"{training.name}/run {number + 1}" if is_numbered else training.name
             first = firsts.setdefault(hash(y.tobytes()), name) if len(curves) > 1 else name
-            if first != name and copies.is_distinctive(y):
+            if first != name and is_distinctive(y):
                 self.remarks.add("identical_runs", f"{first} = {name}")
+            if taken.metric == training.reward and (zeros := padding(y)):
+                self.remarks.add("zeros_at_end", name, f"{zeros:,} of {len(y):,}")
             if self.remarks.has_values(name, y):
                 history = TrainingHistory(
                     training, taken.metric, axis, unit, number, numbers, restarts

@@ -1,5 +1,6 @@
 """Which column is x, and the curves that a logged metric gives along it."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs import cleaning
 from gae_core._logs.cleaning import Indices
 from gae_core._logs.log import Axis
+from gae_core._logs.scales import is_distinctive
 from gae_core._logs.trainings.joining import Logged
 from gae_core._metric_names import UNITS, match_name
 from gae_core._numbers import Floats, counted
@@ -114,10 +116,18 @@ def curves(
 def _likely_runs(
     logged: Logged, guide: str, runs: list[Indices], name: str, remarks: Remarks
 ) -> dict[int, Indices]:
-    """Take each pass for a run, but for the false starts among event files."""
+    """Take each pass for a run, but for false starts among event files, and earlier saves."""
     kept = dict(enumerate(runs))
     if len(runs) > 1 and logged.sources[0].file.joining == "resumes":
         kept = cleaning.without_false_starts(logged.series.axes[guide].values, runs, name, remarks)
+    for number, (run, later) in zip(
+        list(kept), itertools.pairwise(list(kept.values())), strict=False
+    ):
+        y = logged.series.y[run]
+        is_start = len(run) < len(later) and np.array_equal(y, logged.series.y[later[: len(run)]])
+        if is_start and logged.sources[0].file.joining == "alone" and is_distinctive(y):
+            remarks.add("earlier_saves", name, f"{counted(len(run), 'point')} within it")
+            del kept[number]
     # A table may stack its seeds, but hardly has more of them than each has points.
     is_splintered = len(kept) > max(20, sum(map(len, runs)) / len(kept))
     if len(kept) > 1 and (is_splintered or not logged.sources[0].log.stacked):

@@ -10,6 +10,8 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.hyperparameters import varying
 from gae_core._logs.labels.name_parts import take_seed, without_stamps
+from gae_core._logs.log import UNNAMED
+from gae_core._logs.scales import is_distinctive
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
@@ -29,12 +31,6 @@ _OF_A_SAVE = {
 _MOST_ALIKE, _MOST_COMPARED = 50, 2000
 _SURELY_ONE = 100
 """Two methods with one seed share their first random episodes, but hardly so many."""
-
-
-def is_distinctive(y: Floats) -> bool:
-    """Say whether two runs are unlikely to have these values by chance."""
-    is_varied = len(np.unique(y[:: len(y) // 50 + 1])) >= 5
-    return is_varied or int(np.count_nonzero(np.diff(y[:20_000]))) >= 100
 
 
 def _is_precise(y: Floats) -> bool:
@@ -148,6 +144,8 @@ def _start_alike(one: Floats, other: Floats) -> bool:
 
 def _may_be_one_save(whole: Training, start: Training) -> bool:
     """Two methods start alike too, where one seed drives the same random actions."""
+    if whole.lead.file is start.lead.file and not whole.lead.log.series.keys() - {UNNAMED}:
+        return (whole.parts, whole.group, whole.task) == (start.parts, start.group, start.task)
     mine, theirs = (
         set(re.findall(r"[^\W\d_]+", take_apart(without_stamps(t.name)).rest)) - _OF_A_SAVE
         for t in (start, whole)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gae_core._errors import InputError
-from gae_core._logs.copies import is_distinctive
 from gae_core._logs.labels import hyperparameters
+from gae_core._logs.scales import is_distinctive
 from gae_core._metric_names import match_name
 from gae_core._numbers import Floats
 from gae_core._remarks import Remarks

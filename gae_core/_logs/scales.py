@@ -6,7 +6,24 @@ import numpy as np
 
 from gae_core._numbers import Floats
 
-_POINTS_JUDGED, _FEWEST_CORRELATED = 2000, 100
+_POINTS_JUDGED, _FEWEST_CORRELATED, _FEWEST_PADDED = 2000, 100, 5
+
+
+def is_distinctive(y: Floats) -> bool:
+    """Say whether two runs are unlikely to have these values by chance."""
+    is_varied = len(np.unique(y[:: len(y) // 50 + 1])) >= 5
+    return is_varied or int(np.count_nonzero(np.diff(y[:20_000]))) >= 100
+
+
+def padding(y: Floats) -> int:
+    """Count the zeros at the end, if there is no other: an array that was never filled.
+
+    >>> [padding(np.array([first, *range(9, 30), *[0] * 9])) for first in (8, 0)]
+    [9, 0]
+    """
+    filled = int(np.count_nonzero(y)) if y[-1] == 0 else len(y)
+    is_padded = len(y) - filled >= _FEWEST_PADDED and not y[filled:].any()
+    return len(y) - filled if is_padded and is_distinctive(y[:filled]) else 0
 
 
 def are_alike(curves: Sequence[Floats], leniency: float = 1) -> bool:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gae_core._logs.copies import is_distinctive
 from gae_core._logs.history import logged_metric
 from gae_core._logs.log import Series
+from gae_core._logs.scales import is_distinctive
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
 from gae_core._vocabulary import is_reward

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from gae_core._selection.renamed import located
+from gae_core._settings.choices import Edit
 from tests.logs.files import read, said, warnings
 from tests.logs.test_evidence import cells, rewards
 
@@ -122,3 +124,87 @@ def test_each_agents_rewards_beside_the_teams_are_no_runs():
 def test_a_pass_that_repeats_another_is_reported():
     assert "a = a/run 2" in said(read({"a.log": printed(0) * 2}), "identical_runs")
     assert "identical_runs" not in warnings(read({"a.log": printed(0) + printed(1)}))
+
+
+@pytest.mark.parametrize(
+    ("title", "trained", "tested"),
+    [
+        ("mode", "train", "eval"),
+        ("Phase", "Training", "TEST"),
+        ("is_eval", False, True),
+        ("training", 1, 0),
+    ],
+)
+@pytest.mark.parametrize("lag", [0, 1])
+@pytest.mark.parametrize("name", ["ppo", "ppo/train_eval_log"])
+def test_rows_of_evaluation_stay_out_of_the_trainings_curve(title, trained, tested, lag, name):
+    rows = (
+        f"{2 * i},{trained},{y}\n" + f"{2 * i + lag},{tested},{500 + i}\n" * (i % 10 == 9)
+        for i, y in enumerate(rewards(0))
+    )
+    files = {f"{name}.csv": f"episode,{title},reward\n" + "".join(rows)}
+    (run,) = runs = read(files)
+    assert run.y.tolist() == rewards(0).tolist()
+    assert read(files, metric="eval/reward")[0].y.tolist() == [509, 519, 529, 539]
+    (edit,) = located([Edit(run=name, include=False)], runs)
+    assert edit.run == run.name
+
+
+def test_a_warm_up_stays_in_the_curve_and_a_reward_in_one_mode_keeps_its_name():
+    modes = ["warmup"] * 5 + ["train"] * 30 + ["test"] * 5
+    rows = (f"{i},{mode},{y}\n" for i, (mode, y) in enumerate(zip(modes, rewards(0), strict=True)))
+    (run,) = read({"a.csv": "episode,phase,reward\n" + "".join(rows)})
+    assert run.y.tolist() == rewards(0)[:35].tolist()
+    rows = (f"{2 * i},train,{y},\n{2 * i + 1},eval,,{y}\n" for i, y in enumerate(rewards(0)))
+    assert read({"a.csv": "step,phase,loss,reward\n" + "".join(rows)})[0].name == "a"
+
+
+def test_an_old_name_that_another_run_has_stays_with_that_run():
+    document = json.dumps({"train": {"rewards": rewards(0).tolist()}})
+    runs = read({"a.json": document, "a/rewards.json": json.dumps(rewards(1).tolist())})
+    edits = [Edit(run=run.name, include=False) for run in runs]
+    assert located(edits, runs) == edits
+
+
+@pytest.mark.parametrize("name", ["env_seed", "Seed Number", "random_state"])
+def test_a_column_with_another_word_for_the_seed_makes_no_groups(name):
+    labels = [f"{method},{seed}" for method in ("dqn", "ppo") for seed in (7, 42)]
+    runs = read({"a.csv": stacked(f"algorithm,{name}", labels)})
+    assert cells(runs) == [("dqn", "")] * 2 + [("ppo", "")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "tasks"),
+    [("dataset", ["hopper-medium-v2", "ant-expert-v2"]), ("Env Type", ["foo", "bar"])],
+)
+def test_a_column_of_tasks_is_known_by_its_cells_or_its_first_word(name, tasks):
+    runs = read({"a.csv": stacked(f"algorithm,{name}", [f"ppo,{task}" for task in tasks])})
+    assert cells(runs) == [("ppo", task) for task in tasks]
+
+
+def test_a_title_between_rules_names_the_training_below_it():
+    def log(*titles):
+        return {"a.log": "".join(f"=== {t} ===\n{printed(n)}" for n, t in enumerate(titles))}
+
+    assert cells(read(log("Greedy", "Softmax"))) == [("Greedy", ""), ("Softmax", "")]
+    assert "starts again" in said(read(log("Starting", "Resuming")), "unsure")
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda y: "".join(f"{i},{value}\n" for i, value in enumerate(y)),
+        lambda y: f"{y}\n",
+    ],
+)
+def test_a_history_that_each_save_appends_whole_is_one_run(save):
+    text = "".join(save(rewards(0, 120)[:n].tolist()) for n in (40, 80, 120))
+    (run,) = read({"rewards.txt": text})
+    assert run.y.tolist() == rewards(0, 120).tolist()
+
+
+def test_many_lists_of_all_lengths_are_doubted():
+    lists = [rewards(n, 10 + 3 * n).tolist() for n in range(60)]
+    assert "different points" in said(read({"rewards.json": json.dumps(lists)}), "unsure")
+    records = [{"episode": n, "rewards": y[: 3 + n % 9]} for n, y in enumerate(lists)]
+    assert "log their sum" in said(read({"log.json": json.dumps(records)}), "lists_averaged")

@@ -27,7 +27,7 @@ _SWEPT = {
     *("step", "steps", "nstep", "layers", "depth", "size", "sizes", "epochs", "horizon", "agents"),
     *("update", "freq", "frequency", "interval", "delay", "sweep", "ablation"),
 }
-_SURELY_COUNTED = 5
+_SURELY_COUNTED, _MANY_LISTS = 5, 50
 _APART = "If their settings differ, give a pattern that ends in {group}."
 
 
@@ -67,6 +67,10 @@ def weigh(
                 "log different settings. If they are seeds, give a pattern with {seed}."
             )
             continue
+        # So many lists of all lengths in one file may be the steps of episodes.
+        is_said &= (
+            len(runs) < _MANY_LISTS or go_as_far.mean() > 0.5 or len(runs[0].lead.file.logs) == 1
+        )
         if hyperparameters.has_own_settings(runs) or (is_said and len(set(seeds)) == len(runs)):
             continue
         # A few seeds may crash, but most go equally far.

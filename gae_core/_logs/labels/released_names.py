@@ -1,10 +1,11 @@
 """What earlier releases called each run, since links and recipes name the runs that were edited."""
 
 import glob
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from gae_core._logs.paths import folder_of, own_key_endings, without_suffix
 from gae_core._logs.tables.bare import shared_reward
+from gae_core._logs.tables.modes import TRAINING
 from gae_core._logs.trainings.training import Training, shared_depth
 from gae_core._run import Run
 
@@ -45,14 +46,17 @@ def of_pieces(names: Sequence[str], pieces: Mapping[int, Run]) -> dict[str, str]
     }
 
 
-def former(trainings: Iterable[Training]) -> dict[str, str]:
-    """Return, by each pattern that named a run in release 1.1 and no longer does, today's."""
+def former(trainings: Collection[Training]) -> dict[str, str]:
+    """Return, by each pattern that named a run in an earlier release and names none, today's."""
     patterns = {}
     for training in trainings:
         file, name = training.lead.file, glob.escape(training.name)
         guess = file.logs[0].columns if file.logs else None
         if training.former_name not in ("", training.name):
             patterns[glob.escape(training.former_name)] = name
+        elif (mode := "".join(training.lead.log.name[-1:])).lower() in TRAINING:
+            # Its rows of evaluation were part of the curve.
+            patterns["".join(name.rsplit(f"/{mode}", 1))] = name
         elif training.seed and guess and shared_reward(guess.runs):
             # Only the first column was read.
             table = name.rpartition("/")[0]
@@ -61,4 +65,5 @@ def former(trainings: Iterable[Training]) -> dict[str, str]:
             for ending in own_key_endings(tag):
                 if folder_of(file.path) == f"{file.folder}{ending}":
                     patterns[name + glob.escape(ending)] = name
-    return patterns
+    taken = {glob.escape(training.name) for training in trainings}
+    return {old: new for old, new in patterns.items() if old not in taken}

@@ -126,7 +126,7 @@ def numbers_of(
         if column.dtype == np.float64:
             numbers[name] = column
             continue
-        if vocabulary.reward_rank(name) or vocabulary.is_other_metric(name):
+        if vocabulary.reward_rank(name) or "loss" in name.lower():
             column = _unwrapped(column)
         if all(isinstance(cell, str) for cell in column[:: len(column) // 100 + 1]):
             continue

@@ -33,7 +33,8 @@ _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
 _DEEPEST = 8
-_MOST_EVALUATED = 200
+_MOST_EVALUATED, _FEW_LENGTHS = 200, 3
+_COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
 
 class NoSeries(InputError):
@@ -145,6 +146,7 @@ class Document:
         rows: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
         cells: defaultdict[str, list[Any]] = defaultdict(list)
         texts: dict[str, str] = {}
+        lengths = defaultdict[str, set[int]](set)
         logs, count, config = list[Log](), 0, dict[str, Any]()
         numbers, fields = list[int](), list[dict[str, str]]()
         for number, record in enumerate(records, start=1):
@@ -158,14 +160,20 @@ class Document:
             config = config or _config(record)
             for name, cell in _leaves({k: v for k, v in record.items() if k not in _NOT_METRICS}):
                 if isinstance(cell, list):
-                    cell = (
-                        mean_of(cell) if "/" not in name and vocabulary.reward_rank(name) else None
-                    )
+                    is_averaged = "/" not in name and vocabulary.reward_rank(name)
+                    lengths[name].add(len(cell) if is_averaged else 0)
+                    cell = mean_of(cell) if is_averaged else None
                 if cell is not None:
                     rows[name].append(count)
                     cells[name].append(texts.setdefault(cell, cell) if type(cell) is str else cell)
             count += 1
             check_table_size(count, len(cells), self.path)
+        if (best := vocabulary.best_reward(rows)) and len(lengths[best] - {0}) > _FEW_LENGTHS:
+            message = (
+                f'{self.path}: each list under "{best}" was averaged, as the returns of several '
+                "episodes. If it holds the rewards of one episode's steps, log their sum."
+            )
+            self.findings.append(Finding("lists_averaged", "warning", message))
         columns = {}
         for name, at in rows.items():
             values = as_column(cells.pop(name))
@@ -184,7 +192,7 @@ class Document:
     def _object(self, value: dict[str, Any], depth: int) -> list[Log]:
         if isinstance(value.get("log_history"), list):  # Hugging Face's trainer_state.json
             return self.walk(value["log_history"], depth + 1)
-        if (table := _pandas_records(value)) is not None:
+        if (table := _pandas_records(value) or _keyed_records(value)) is not None:
             return self.records(table, depth)
         if all(name.isdecimal() and isinstance(y, float) for name, y in value.items()):
             steps = Axis(np.array(list(map(float, value))), "step")
@@ -293,6 +301,18 @@ def _is_whole_run(record: dict[str, Any]) -> bool:
     is_long = max(lengths, default=0) > _MOST_EVALUATED
     is_long |= any("curve" in name and vocabulary.reward_rank(name) for name in lists)
     return bool(lengths) and (not counts or is_long or (is_counted and min(lengths) > 30))
+
+
+def _keyed_records(value: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """Make a record of each key such as episode_1, if all hold one point."""
+    records = []
+    for name, inner in value.items():
+        fields = inner if isinstance(inner, dict) else {"value": inner}
+        found = _COUNTED_KEY.fullmatch(name)
+        if not found or any(isinstance(cell, list | dict) for cell in fields.values()):
+            return None
+        records.append({found[1]: float(found[2])} | fields)
+    return records
 
 
 def _pandas_records(value: dict[str, Any]) -> list[dict[str, Any]] | None:

@@ -29,9 +29,11 @@ _MOST_SETTINGS = 100
 _SURELY_EPISODES = 30
 
 
-def label_roles(columns: Columns, numbers: dict[str, Floats]) -> dict[str, str]:
+def label_roles(
+    columns: Columns, numbers: dict[str, Floats], known: dict[str, str]
+) -> dict[str, str]:
     """Return each such column's role: group, task, seed, run, metric, worker, mode or setting."""
-    roles = {name: role for name in columns if (role := _role(name, columns, numbers))}
+    roles = {name: role for name in columns if (role := _role(name, columns, numbers))} | known
     if "metric" in roles.values() and not any(map(vocabulary.is_placeholder, numbers)):
         roles = {name: "setting" if role == "metric" else role for name, role in roles.items()}
     axes = find_axes({name: values for name, values in numbers.items() if name not in roles})
@@ -39,7 +41,11 @@ def label_roles(columns: Columns, numbers: dict[str, Floats]) -> dict[str, str]:
     if x and len(x[0]) > 2 and (x[0][1:] > x[0][:-1]).all():
         # A row's number and a clock run on from one training to the next.
         is_index = next(name == "row" or unit == "second" for name, (_, unit) in axes.items())
-        return {n: r for n, r in roles.items() if not _is_phase(n, columns[n], is_index=is_index)}
+        return {
+            n: r
+            for n, r in roles.items()
+            if n in known or not _is_phase(n, columns[n], is_index=is_index)
+        }
     roles = {n: r for n, r in roles.items() if not _numbers_episodes(columns[n], r, x, len(roles))}
     roles |= _settings(columns, roles, x, numbers)
     words = [n for n in columns if n and n not in numbers and n not in roles] if x else []
@@ -164,14 +170,13 @@ def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
     """Say what a column that parts the trainings is, by the words in its name and its cells."""
     cells = sorted({label(cell) for cell in set(column)}, key=natural)
     stem = _OF_A_LABEL.sub("", vocabulary.key(name))
-    is_count = any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
+    is_count = (len(cells) > 2 or stem != "training") and any(
+        cells == [str(first + i) for i in range(len(cells))] for first in (0, 1)
+    )
     if _SEED.fullmatch(stem) or (is_count and _COUNTS_RUNS.fullmatch(stem)):
         return "seed"
     is_task = vocabulary.role(stem) == "task" and not any(map(str.isdecimal, cells))
-    if is_task or all(take_task(cell)[1] == cell for cell in cells):
-        return "task"
-    is_mode = len(cells) == 2 and {"train", "training"}.intersection(map(str.lower, cells))
-    return "mode" if is_mode and _tells_evaluations(column) else "setting"
+    return "task" if is_task or all(take_task(cell)[1] == cell for cell in cells) else "setting"
 
 
 def _tells_evaluations(column: NDArray[Any]) -> bool:

@@ -27,6 +27,7 @@ from gae_core._logs.tables.columns import (
 from gae_core._logs.tables.episodes import episode_returns
 from gae_core._logs.tables.label_columns import distinct, label_roles, row_codes
 from gae_core._logs.tables.learn_calls import CONTINUED, steps_of_all_calls
+from gae_core._logs.tables.modes import modes
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
 from gae_core._numbers import Floats, listed
@@ -50,7 +51,8 @@ def table_logs(
     }
     if trials := trial_logs(columns, numbers):
         return trials, []
-    roles = label_roles(columns, numbers)
+    columns |= (mode := modes(columns, numbers))
+    roles = label_roles(columns, numbers, dict.fromkeys(mode, "mode"))
     numbers = {name: values for name, values in numbers.items() if name not in roles}
     counters = [v for n, v in numbers.items() if vocabulary.axis_rank(n) and np.isfinite(v).any()]
     footers = []
