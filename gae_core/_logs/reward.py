@@ -17,11 +17,11 @@ from gae_core._logs.second_logs import MOST_COMPARED, KnownRewards
 from gae_core._logs.trainings.file_names import telling_words
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import singular
-from gae_core._numbers import listed
+from gae_core._numbers import Floats, listed
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
-_FEW_POINTS = 30
+_FEW_POINTS, _MOST_RIVALS = 30, 5
 _HOUR = 3600
 _ADVICE = "If it is not, choose another metric."
 
@@ -104,13 +104,15 @@ def _default(
             set(sure or bests.values()),
             key=lambda n: (n in odd, -coverage[n], n not in placed, reward_rank(n), len(n), n),
         )
-        best = _not_summed(best, next(t for t in trainings if best in t.metrics))
+        first = next(training for training in trainings if best in training.metrics)
+        best = _not_summed(best, first)
         rank = reward_rank(best) or ()
         rivals = [n for n in coverage if n != best and (reward_rank(n) or ())[:4] == rank[:4]]
         rivals = [
             n for n in rivals if coverage[n] >= coverage[best] and not is_same_metric(n, best)
         ]
-        if rank[0] == 1 and rank[1] and rivals:
+        rivals = rivals if rank[1] else []
+        if rank[0] == 1 and (rivals := rivals or _may_be_its_sums(best, first)):
             doubts.on_columns["metric"] = (
                 f'"{best}" was taken for the reward, though {listed(rivals, 3)} could be. {_ADVICE}'
             )
@@ -126,6 +128,21 @@ def _default(
             f'No metric is named like a reward, and "{unknown[0]}" was taken for it. {_ADVICE}'
         )
     return unknown[0] if unknown else None
+
+
+def _may_be_its_sums(reward: str, training: Training) -> list[str]:
+    """Return the rewards that are far rarer and larger, as returns are beside each step's."""
+
+    def values(name: str) -> Floats:
+        series = training.metrics[name][0].series
+        return np.abs(series.y[np.isfinite(series.y)])
+
+    others = [name for name in filter(is_reward, training.metrics) if name != reward]
+    if not others or vocabulary.EPISODE.intersection(vocabulary.words(reward)):
+        return []
+    steps = values(reward)
+    rare = (name for name in others[:_MOST_RIVALS] if 5 < len(values(name)) <= len(steps) / 10)
+    return [name for name in rare if values(name).mean() > 5 * steps.mean()]
 
 
 def _is_no_rival(name: str) -> bool:

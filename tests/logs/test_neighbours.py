@@ -144,3 +144,9 @@ def test_no_click_would_pool_methods_that_only_their_names_part():
 def test_a_setting_with_eval_in_its_name_is_no_evaluation():
     runs = read(configured({f"dqn/{n}": {"steps_per_eval": n} for n in (5, 7)}))
     assert (len(sizes(runs)), warnings(runs)) == (2, [])
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(1 / 900, ["unsure"]), (1 / 20, [])])
+def test_a_reward_far_smaller_and_more_often_logged_than_another_is_doubted(scale, expected):
+    tags = {"reward": enumerate(scale * rewards(0, 1000)), "score": enumerate(rewards(1))}
+    assert warnings(read({"run/events.1": events(tags)})) == expected
