@@ -33,7 +33,7 @@ _WIDE_SAMPLE_BYTES, _WIDE_SAMPLE_LINES = 5_000_000, 6
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 250_000, 200
 _MOST_BLOCKS = 1000
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #DIV/0!
-_WORDED_COMMENT = re.compile(rb"^# +([A-Za-z][^\r\n]*)", re.MULTILINE)
+_WORDED_COMMENT = re.compile(rb"#(?<![^\r\n]#) +([A-Za-z][^\r\n]*)")
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -81,9 +81,10 @@ def read_blocks(
         data = re.sub(rb"(?<=\S) *\t[\t ]*", b"\t", data)
         layout = _layout(data, name)
     # Below numbers, no label starts with #, and outside quotes no text does.
-    if b"\n# " in data and b'"' not in data and spelling.is_number(layout.sample[0][0]):
+    if spelling.is_number(layout.sample[0][0]) and b'"' not in data:
         start, uncomment = _data_start(data, layout), functools.partial(_as_header, layout)
-        data = data[:start] + _WORDED_COMMENT.sub(uncomment, data[start:])
+        if _WORDED_COMMENT.search(data, start):
+            data = data[:start] + _WORDED_COMMENT.sub(uncomment, data[start:])
     end, left_out = _end_of_whole_rows(data, layout, name)
     columns = _parse(data, end, layout, name)
     decimal_comma, on_commas = spelling.comma_meaning(

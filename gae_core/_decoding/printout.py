@@ -21,7 +21,7 @@ _TWO_CELLS = re.compile(r"^(  [A-Za-z_/]+  +)\|(?= +\S+$)")  # as RLCard prints
 _AFTER = re.compile(r"(?:\bafter|^ *\[) *(\d+) ((?:time ?)?steps|frames|ep(?:isode)?s)\b", re.I)
 _RESPELLED = (  # Counts that stand before their unit, or inside the reward's name.
     (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),
-    (re.compile(r"\b(\d+)(?:st|nd|rd|th) (episode|epoch|iteration)\b", re.I), r"|\2=\1|"),
+    (re.compile(r"^(\d+)(?:st|nd|rd|th) (episode|epoch|iteration)\b", re.I), r"\2=\1|"),
     (
         re.compile(r"^([a-z ]{0,30}(?:reward|score|return)) [a-z]{2,3} (episode) (\d+) ?:", re.I),
         r"\2=\3|\1:",

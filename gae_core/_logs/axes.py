@@ -120,9 +120,7 @@ def _likely_runs(
     kept = dict(enumerate(runs))
     if len(runs) > 1 and logged.sources[0].file.joining == "resumes":
         kept = cleaning.without_false_starts(logged.series.axes[guide].values, runs, name, remarks)
-    for number, (run, later) in zip(
-        list(kept), itertools.pairwise(list(kept.values())), strict=False
-    ):
+    for (number, run), (_, later) in itertools.pairwise(list(kept.items())):
         y = logged.series.y[run]
         is_start = len(run) < len(later) and np.array_equal(y, logged.series.y[later[: len(run)]])
         if is_start and logged.sources[0].file.joining == "alone" and is_distinctive(y):

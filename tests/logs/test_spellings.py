@@ -174,6 +174,7 @@ def test_a_setting_counts_whatever_its_words(name, values):
         ),
         *((name, ["a/x", "b/y"]) for name in ("sim_device", "job_name", "output", "workdir")),
         ("activation", ["<function relu at 0x7f3a>", "<function relu at 0x55d0>"]),
+        ("run_name", ["s0", "s1"]),
     ],
 )
 def test_bookkeeping_parts_no_seeds(name, values):

@@ -150,6 +150,13 @@ def test_rows_of_evaluation_stay_out_of_the_trainings_curve(title, trained, test
     assert edit.run == run.name
 
 
+def test_a_mode_may_be_typed_in_several_ways():
+    modes = ["train", "Train", "TRAIN.", "eval"] * 10
+    rows = (f"{i},{mode},{y}\n" for i, (mode, y) in enumerate(zip(modes, rewards(0), strict=True)))
+    (run,) = read({"a.csv": "```\nepisode,phase,reward\n" + "".join(rows) + "```\n"})
+    assert run.y.tolist() == [y for i, y in enumerate(rewards(0)) if i % 4 != 3]
+
+
 def test_a_warm_up_stays_in_the_curve_and_a_reward_in_one_mode_keeps_its_name():
     modes = ["warmup"] * 5 + ["train"] * 30 + ["test"] * 5
     rows = (f"{i},{mode},{y}\n" for i, (mode, y) in enumerate(zip(modes, rewards(0), strict=True)))

@@ -53,10 +53,11 @@ def _meaning(name: str, value: object) -> object:
     if not isinstance(value, str) or vocabulary.ALGORITHM.fullmatch(value):
         return value
     text = _ADDRESS.sub("", value[:500])
+    is_name = bool(_NAME_KEY.match(vocabulary.key(name.rpartition(".")[2])))
     if not (vocabulary.is_tuned(name) and _SIZES.fullmatch(text)):
-        by_letter = not re.fullmatch(r"[sS]\d+", text)
+        by_letter = is_name or not re.fullmatch(r"[sS]\d+", text)
         text = name_parts.take_seed(name_parts.without_stamps(text), by_letter=by_letter)[0]
-    if _NAME_KEY.match(vocabulary.key(name.rpartition(".")[2])):
+    if is_name:
         text = "" if name_parts.is_invented(value) else _LAST_COUNT.sub("", text)
     return text.strip("/_- ")
 

@@ -201,7 +201,8 @@ def unglued(text: str) -> str:
     """
 
     def parted(found: re.Match[str]) -> str:
-        is_method = any(ALGORITHM.match(found[side]) for side in ("before", "after"))
+        before, after = found.group("before", "after")
+        is_method = ALGORITHM.fullmatch(before) if before else ALGORITHM.match(after)
         return "_".join(found.group("before", "task", "after")) if is_method else found[0]
 
     return re.sub(r"(?<=[a-z])(?=\d\b)", "_", _GLUED.sub(parted, text))

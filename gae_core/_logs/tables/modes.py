@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.tables.columns import Columns, label
+from gae_core._logs.tables.columns import Columns, label, label_key
 from gae_core._numbers import Floats
 
 _FLAGS = {"is_eval", "is_evaluation", "is_test", "eval", "evaluation", "eval_mode", "test_mode"}
 TRAINING = {"train", "training"}
+_MOST_SPELLINGS = 8
 
 
 def modes(columns: Columns, numbers: Mapping[str, Floats]) -> dict[str, NDArray[Any]]:
@@ -39,14 +40,18 @@ def _candidates(columns: Columns) -> Iterator[tuple[str, NDArray[Any]]]:
             is_inverse = key.removeprefix("is_") in TRAINING and column[0] == 1 < 2 * column.mean()
             if (key in _FLAGS or is_inverse) and set(pd.unique(column)) == {0, 1}:
                 yield name, np.array(["train", "eval"], object)[column.astype(int) ^ is_inverse]
-        elif not vocabulary.role(name) and len(cells := list(pd.unique(column))) in (2, 3):
-            is_warm_up = len(cells) == 3 and _is_opening(np.asarray(column == cells[0]))
-            pair = sorted(cells[is_warm_up:], key=lambda cell: label(cell).lower() not in TRAINING)
-            trained, *tested = (label(cell).lower() for cell in pair)
-            if trained in TRAINING and len(tested) == 1 and tested[0] in vocabulary.EVALUATION:
-                yield name, np.array(pair, object)[np.asarray(column == pair[1], np.intp)]
+        elif not vocabulary.role(name) and len(cells := pd.unique(column)) <= _MOST_SPELLINGS:
+            keys = {cell: label_key(label(cell)) for cell in cells}
+            trained = [cell for cell, key in keys.items() if key in TRAINING]
+            tested = [cell for cell, key in keys.items() if key in vocabulary.EVALUATION]
+            if not trained or len({keys[cell] for cell in tested}) != 1:
+                continue
+            rows = pd.Series(column)
+            if _belong_to_training(np.flatnonzero(~rows.isin([*trained, *tested]))):
+                both = np.array([trained[0], tested[0]], object)
+                yield name, both[rows.isin(tested).to_numpy(np.intp)]
 
 
-def _is_opening(rows: NDArray[np.bool_]) -> bool:
-    """Say whether they are several, and all lie above the others."""
-    return bool(rows.sum() > 1 and rows[: rows.sum()].all())
+def _belong_to_training(others: NDArray[np.intp]) -> bool:
+    """Say whether the rows of neither mode are a warm-up at the top, or one stray row below."""
+    return bool(others[-1] == len(others) - 1 if len(others) > 1 else others.all())
