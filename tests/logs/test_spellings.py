@@ -125,6 +125,10 @@ def test_groups_that_may_be_seeds_are_doubted(names):
     assert "are compared as methods" in said(named(names), "unsure")
 
 
+def test_a_seed_before_a_named_size_is_still_a_seed():
+    assert list(sizes(named(f"dqn_{n}_hidden_64" for n in (1, 2, 3))).values()) == [3]
+
+
 def test_numbered_parts_that_count_on_are_one_run():
     rows = [f"{i},{y}\n" for i, y in enumerate(rewards(0, 150))]
     parts = (rows[start : start + 50] for start in (0, 50, 100))

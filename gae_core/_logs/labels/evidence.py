@@ -68,9 +68,8 @@ def weigh(
             )
             continue
         # So many lists of all lengths in one file may be the steps of episodes.
-        is_said &= (
-            len(runs) < _MANY_LISTS or go_as_far.mean() > 0.5 or len(runs[0].lead.file.logs) == 1
-        )
+        are_many = min(len(runs), len(runs[0].lead.file.logs)) >= _MANY_LISTS
+        is_said &= not are_many or go_as_far.mean() > 0.5
         if hyperparameters.has_own_settings(runs) or (is_said and len(set(seeds)) == len(runs)):
             continue
         # A few seeds may crash, but most go equally far.

@@ -17,6 +17,11 @@ from gae_core._vocabulary import ALGORITHM, EVALUATION, HYPERPARAMETERS, is_tune
 _EVALUATED = EVALUATION - {"val", "valid"}
 _NUMBER = re.compile(r"(?<![\d.])\d{1,4}(?![\d.])")
 _SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
+_ON_A_COLUMN = "If they are seeds, call that column seed, and if they are one team, call it worker."
+_ON_A_NAME = (
+    "If they are seeds, give a pattern with {seed} in the number's place, and if they are the "
+    "agents of one training, exclude them."
+)
 
 
 def doubt_groups(
@@ -125,36 +130,26 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         runs, numbers = list(family.values()), set(family)
         if len(runs) < 2 or _is_claimed(before, after):
             continue
-        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or not _SEEDS.isdisjoint(
-            numbers
-        )
+        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS
+        are_configured = all(map(hyperparameters.has_full_config, runs))
         is_column = before.endswith("=") and all(t.group and not t.seed for t in runs)
-        is_set = not is_column and hyperparameters.varying(runs)
-        if not is_set and (
-            (is_count and len(runs) > 2) or all(map(hyperparameters.has_full_config, runs))
-        ):
-            advice = (
-                "call that column seed, and if they belong to one training, call it worker."
-                if is_column
-                else "give a pattern with {seed} in the number's place, and if they are the agents "
-                "of one training, exclude them."
-            )
+        is_likely = (is_count and len(runs) > 2) or are_configured
+        if is_likely and (is_column or not hyperparameters.varying(runs)):
             names = listed([f"{before}{number}{after}" for number in family], 3)
-            doubts.on_parts["counted"] = (
-                f"{names} are compared as methods. If they are seeds, {advice}"
-            )
+            advice = _ON_A_COLUMN if is_column else _ON_A_NAME
+            doubts.on_parts["counted"] = f"{names} are compared as methods. {advice}"
 
 
 def _is_claimed(before: str, after: str) -> bool:
-    """Say whether a word next to a number makes it a setting."""
-    word, unit = "".join(words(before)[-1:]), "".join(words(after)[:1]) * after[:1].isalpha()
+    """Say whether a word next to a number makes it a setting, or none is glued to it."""
+    word = "".join(words(before)[-1:])
     if before.endswith("="):
         return word not in ("agent", "experiment", "exp", "id", "index", "idx", "rng", "state")
-    is_named = name_parts.SETTING.search(f"{word} 1") or name_parts.ATTEMPT.search(f"{word}1")
-    is_glued = before[-1:].isalpha() or unit
-    return bool(
-        is_named or not is_glued or word in HYPERPARAMETERS or unit not in ("", "seed", "of")
-    )
+    if name_parts.SETTING.search(f"{word} 1") or name_parts.ATTEMPT.search(f"{word}1"):
+        return True
+    if after[:1].isalpha():
+        return words(after)[:1] not in (["seed"], ["of"])
+    return word in HYPERPARAMETERS or not before[-1:].isalpha()
 
 
 def _doubt_grid(labels: Sequence[Labels], doubts: Doubts) -> None:

@@ -17,7 +17,7 @@ _COUNTED = {
     *("agents", "players", "envs", "workers", "layers", "units", "neurons", "heads", "bins"),
     *("steps", "timesteps", "episodes", "eps", "epochs", "frames", "actions", "obstacles"),
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
-    *("hidden", "million", "percent"),
+    *("million", "percent"),
 }
 _COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|data|progress|monitor|curve|arr|train"
@@ -146,7 +146,7 @@ def _has_unit(after: str) -> bool:
     """Say whether a number counts what follows it, as in 3_agents."""
     unit = re.match(r"[_ -]([a-z]+)(?![a-z]|[_= -]?\d+\.)", after[:40].lower())
     is_last = unit and not re.search(r"\d", after[unit.end() : unit.end() + 2])
-    is_unit = unit and (unit[1] in _COUNTED or (is_last and unit[1] in ("step", "layer")))
+    is_unit = unit and (unit[1] in _COUNTED or (is_last and unit[1] in ("step", "layer", "hidden")))
     return bool(is_unit or after.startswith("%"))
 
 
