@@ -58,7 +58,9 @@ EPISODE = _set("episode episodes episodic ep episodio episódio épisode эпи�
 EVALUATION = _set("eval evals evaluation evaluations test testing val valid validation")
 AVERAGED = _set("mean means avg average averaged running smoothed smooth moving rolling ema ma sma")
 _NEUTRAL = _set("train training total sum cumulative rollout charts env raw per of all list")
-SPREAD = _set("std stdev stddev sd se sem stderr var variance min max ci err error lower upper")
+SPREAD = _set(
+    "std stds stdev stddev sd se sem stderr var variance min max ci err error lower upper"
+)
 CONFIG_WORDS = _set(
     "config configs configuration cfg params parameters args arguments hparams hyperparams "
     "hyperparameters variant settings options opts flags"

@@ -170,9 +170,9 @@ class Assembly:
         self, training: Training, taken: _Taken, axis: str, labels: Labels
     ) -> dict[int, Run]:
         """Make the training's run, or one for each pass if its x starts again."""
-        self._remark_on_files(training, taken)
         restarts = self.settings.restarts
         curves = axes.curves(taken.logged, axis, taken.axes, training.name, self.remarks, restarts)
+        self._remark_on_files(training, taken, len(curves))
         numbers = tuple(curves)
         files = (source.file for t in [training, *training.sequels] for source in t.sources)
         is_growing = any(file.modified > self.growing_since for file in files)
@@ -202,21 +202,20 @@ class Assembly:
                 )
         return runs
 
-    def _remark_on_files(self, training: Training, taken: _Taken) -> None:
+    def _remark_on_files(self, training: Training, taken: _Taken, passes: int) -> None:
         sources = taken.logged.sources
         file = sources[0].file
         if sum(source.reward is not None for source in training.sources) > len(sources):
             self.remarks.add("formats_merged", file.path)
         holders = training.metrics[taken.metric]
         tries = sum(holder.source.file.joining == "resumes" for holder in holders)
-        if file.joining != "resumes" and tries > 1 and not training.sequels:
+        if file.joining != "resumes" and tries > max(passes, 1) and not training.sequels:
             self.remarks.add("written_over", training.name, f"{tries} event files")
-            if tries > 2:
-                self.doubts.on_files["written over"] = (
-                    f"{training.name} was used for several trainings, and only the last was read. "
-                    "To read them all, exclude its table."
-                )
-                self.doubts.hiding.append(file.path)
+            self.doubts.on_files["written over"] = (
+                f"{training.name} was used for several trainings, and only the last was read. "
+                "To read them all, exclude its table."
+            )
+            self.doubts.hiding.append(file.path)
         if file.joining == "parallel" and self.settings.monitors == "seeds":
             self.remarks.add("monitors_as_seeds", training.name)
         elif file.joining == "parallel" and len(sources) > 1 and not training.sequels:

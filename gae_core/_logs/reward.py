@@ -138,7 +138,8 @@ def _may_be_its_sums(reward: str, training: Training) -> list[str]:
         return np.abs(series.y[np.isfinite(series.y)])
 
     others = [name for name in filter(is_reward, training.metrics) if name != reward]
-    if not others or vocabulary.EPISODE.intersection(vocabulary.words(reward)):
+    is_each = training.metrics[reward][0].source.log.is_by_episode
+    if not others or is_each or vocabulary.EPISODE.intersection(vocabulary.words(reward)):
         return []
     steps = values(reward)
     rare = (name for name in others[:_MOST_RIVALS] if 5 < len(values(name)) <= len(steps) / 10)

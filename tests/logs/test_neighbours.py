@@ -150,3 +150,17 @@ def test_a_setting_with_eval_in_its_name_is_no_evaluation():
 def test_a_reward_far_smaller_and_more_often_logged_than_another_is_doubted(scale, expected):
     tags = {"reward": enumerate(scale * rewards(0, 1000)), "score": enumerate(rewards(1))}
     assert warnings(read({"run/events.1": events(tags)})) == expected
+
+
+def test_a_group_that_only_the_word_train_parts_from_another_is_doubted():
+    files = {f"{start}TD3_Ant-v2_0.npy": npy(rewards(len(start))) for start in ("", "train_")}
+    assert "another log" in said(read(files), "unsure")
+    assert replies(files) == {
+        "Leave out train_TD3_Ant-v2_0.npy": {"exclude": ("train_TD3_Ant-v2_0.npy",)}
+    }
+
+
+def test_a_table_that_hides_one_earlier_training_is_doubted():
+    files = {"ppo/events.1": logged(0), "ppo/events.2": logged(1, start=1.8e9)}
+    runs = read(files | {"ppo/progress.csv": table(1, header="step,rollout/ep_rew_mean")})
+    assert "only the last was read" in said(runs, "unsure")

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.logs.files import npy, read, said, warnings
+from tests.logs.files import npy, npz, read, said, warnings
 from tests.logs.test_evidence import cells, rewards, table
 from tests.logs.test_layouts import configured, sizes
 
@@ -59,6 +59,17 @@ def test_a_yardstick_is_not_the_reward(other):
     assert read({"log.csv": f"episode,{other},game_score\n{rows}"})[0].metric == "game_score"
 
 
+def test_means_beside_their_spreads_are_the_files_reward():
+    files = {"dqn_rewards.npz": npz(means=rewards(0), stds=rewards(1))}
+    runs = read(files | {"ppo_rewards.npz": npz(means=rewards(2))})
+    assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in (0, 2)]
+
+
+def test_methods_that_spell_their_tasks_differently_are_not_pooled():
+    runs = named(["mine/Alien", "mine/Pong", "theirs/alien", "theirs/pong"])
+    assert (sizes(runs), len({run.task for run in runs})) == ({"mine": 2, "theirs": 2}, 2)
+
+
 def test_an_array_that_was_never_filled_gets_a_warning():
     padded = np.append(rewards(0), np.zeros(60))
     assert "60 of 100" in said(read({"rewards.npy": npy(padded)}), "zeros_at_end")
@@ -83,6 +94,7 @@ def test_a_task_may_be_glued_or_spaced(name, tasks):
     [
         ["1.3.2024", "13.3.2024"],
         ["March_3_2024", "April_12_2024"],
+        ["Oct_18_2018_21_55_54", "Oct_19_2018_04_56_25"],
         ["Mon Mar  4 10:11:12 2024", "Tue Mar  5 09:01:02 2024"],
         ["2024-03-04_10-11-12_AM", "2024-03-05_09-01-02_PM"],
     ],
@@ -136,6 +148,12 @@ def test_numbered_parts_that_count_on_are_one_run():
         {f"ppo_part{n}.csv": "episode,reward\n" + "".join(p) for n, p in enumerate(parts)}
     )
     assert run.y.tolist() == rewards(0, 150).tolist()
+
+
+def test_settings_that_were_renamed_in_a_long_config_part_its_runs():
+    rest = {f"setting_{letter}": 1 for letter in "abcdefghijklmnopqrstuvwxyz"}
+    configs = {"ppo/1": rest | {"a": 1, "b": 1}, "ppo/2": rest | {"c": 2, "d": 2}}
+    assert len(sizes(read(configured(configs)))) == 2
 
 
 def groups_of(name, values):

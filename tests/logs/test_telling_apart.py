@@ -81,6 +81,11 @@ def test_a_setting_that_is_named_like_a_measure_parts_the_passes(name):
     assert runs[0].group == runs[1].group != runs[2].group == runs[3].group
 
 
+def test_what_changes_where_a_seed_starts_again_is_a_setting():
+    runs = read({"a.csv": stacked("decoder_var,trial_id", ["0.1,0", "0.1,1", "0.4,0", "0.4,1"])})
+    assert [run.group for run in runs] == ["decoder_var=0.1"] * 2 + ["decoder_var=0.4"] * 2
+
+
 def test_an_outcome_parts_no_passes_and_round_numbers_count_none():
     assert cells(read({"sweep.csv": stacked("accuracy", [1, 1, 0, 0])})) == [("", "")] * 4
     assert len(set(cells(read({"sweep.csv": stacked("simulation", [10, 50, 200])})))) == 3
@@ -167,8 +172,9 @@ def test_a_warm_up_stays_in_the_curve_and_a_reward_in_one_mode_keeps_its_name():
 
 
 def test_an_old_name_that_another_run_has_stays_with_that_run():
-    document = json.dumps({"train": {"rewards": rewards(0).tolist()}})
-    runs = read({"a.json": document, "a/rewards.json": json.dumps(rewards(1).tolist())})
+    document = {"train": {"rewards": rewards(0).tolist()}, "rewards": rewards(1).tolist()}
+    runs = read({"a.json": json.dumps(document)})
+    assert sorted(run.name for run in runs) == ["a", "a/train"]
     edits = [Edit(run=run.name, include=False) for run in runs]
     assert located(edits, runs) == edits
 

@@ -15,6 +15,7 @@ from gae_core._run import Trace
 from gae_core._vocabulary import ALGORITHM, EVALUATION, HYPERPARAMETERS, is_tuned, words
 
 _EVALUATED = EVALUATION - {"val", "valid"}
+_TRAINING = re.compile(r"(?i)^train(ing)?[_/-]|[_/-]train(ing)?$")
 _NUMBER = re.compile(r"(?<![\d.])\d{1,4}(?![\d.])")
 _SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
 _ON_A_COLUMN = "If they are seeds, call that column seed, and if they are one team, call it worker."
@@ -34,6 +35,7 @@ def doubt_groups(
     _doubt_counted_tasks({label.task for label in labels.values()}, doubts)
     _doubt_instances(labels, doubts)
     _doubt_evaluations(labels, doubts)
+    _doubt_training_twins(labels, doubts)
     _doubt_grid(list(labels.values()), doubts)
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
@@ -101,6 +103,18 @@ def _doubt_evaluations(labels: Mapping[Training, Labels], doubts: Doubts) -> Non
             "named like an evaluation. If it is one, exclude it."
         )
         doubts.suspects += [t for t, label in labels.items() if label.group in tests]
+
+
+def _doubt_training_twins(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt train_TD3 beside TD3, which is likelier its second log."""
+    groups = {label.group for label in labels.values()}
+    twins = {g for g in groups if (rest := _TRAINING.sub("", g)) != g and rest in groups - {""}}
+    if twins:
+        doubts.on_files["twins"] = (
+            f"{min(twins)} is compared with {_TRAINING.sub('', min(twins))} as a method. If it is "
+            "another log of the same trainings, exclude it."
+        )
+        doubts.suspects += [t for t, label in labels.items() if label.group in twins]
 
 
 def _doubt_parted_seeds(labels: Mapping[Training, Labels], doubts: Doubts) -> None:

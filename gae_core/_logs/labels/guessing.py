@@ -225,6 +225,7 @@ def _groups(rests: list[Segments], tasks: list[str], trainings: Sequence[Trainin
 
 def _are_suites(groups: list[str], tasks: list[str]) -> bool:
     """Say whether the groups, such as atari and dmc, only sort the tasks."""
+    tasks = [vocabulary.key(task).replace("_", "") for task in tasks]
     is_sorting = len(set(zip(groups, tasks, strict=True))) == len(set(tasks)) > len(set(groups))
     return is_sorting and not any(map(ALGORITHM.search, set(groups)))
 

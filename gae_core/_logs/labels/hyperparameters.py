@@ -72,7 +72,8 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
             counts[name] += 1
     differing, unset = [], []
     # A config that lists every setting lacks a switch only where the code had none yet.
-    is_complete = min(map(len, configs), default=0) > _MOST_OVERRIDES
+    fewest = min(map(len, configs), default=0)
+    is_complete = fewest > _MOST_OVERRIDES
     for name, found in values.items():
         if len(found) == 1 and counts[name] == len(configs):
             continue
@@ -84,7 +85,7 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
         elif counts[name] < len(configs) and not (is_complete and found == {False}):
             unset.append(name)
     # Many settings that only some runs have come from a file that the others lack.
-    return sorted(differing + (unset if len(unset) <= _MOST_UNSET else []))
+    return sorted(differing + (unset if len(unset) <= max(_MOST_UNSET, fewest // 5) else []))
 
 
 def has_full_config(training: Configured) -> bool:

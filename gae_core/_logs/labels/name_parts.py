@@ -26,8 +26,9 @@ _STAMP = re.compile(
             r"(?<![\d.])\d\d[-_.]\d\d[-_.]20[1-3]\d(?:[-_ T]\d\d[-_:.]\d\d(?:[-_:.]\d\d)?)?(?!\d)",
             r"(?<![\d.])[12]\d-?[01]\d[0-3]\d[-_][0-2]\d[0-5]\d(?:[0-5]\d)?(?![\d.])",
             r"(?<![\d.])[1-3]?\d\.1?\d\.20[1-3]\d(?![\d.])",
-            rf"{_BEFORE}(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[_ ])?{_MONTH}[a-z]{{0,6}}[_ ]{{1,2}}"
-            rf"[0-3]?\d[_ ](?:{_CLOCK}[_ ])?20[1-3]\d(?![\d.])",  # as ctime() writes it
+            # As ctime() writes it, or with the time last.
+            rf"(?<![A-Za-z])(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[_ ])?{_MONTH}[a-z]{{0,6}}[_ ]{{1,2}}"
+            rf"[0-3]?\d[_ ](?:{_CLOCK}[_ ])?20[1-3]\d(?:[_ ]{_CLOCK})?(?![\d.])",
             rf"{_MONTH}[0-3]\d_\d\d-\d\d-\d\d(?!\d)",  # PyTorch's, even if glued to a seed
             rf"{_BEFORE}(?:{_MONTH}[-_]?[0-3]\d|[0-3]\d[-_]?{_MONTH})(?:[-_]20\d\d)?"
             rf"(?:[-_ ]{_CLOCK})?(?!\d)",

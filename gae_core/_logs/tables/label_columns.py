@@ -143,7 +143,10 @@ def _settings(
         if len(known) and distinct(known) == len(known):
             break
         named = vocabulary.HYPERPARAMETERS.issuperset(vocabulary.words(name)[-1:])
-        named |= bool(x and _MAY_BE_SET.search(name) and _parts_passes(column, [], x[0]))
+        # Where x starts again within a seed, what changes just there is a setting.
+        seeds = [columns[n] for n, role in roles.items() if role in ("seed", "run")]
+        may_be_set = seeds or _MAY_BE_SET.search(name)
+        named = named or bool(x and may_be_set and _parts_passes(column, seeds, x[0]))
         if name in numbers and not named and (not x or vocabulary.is_other_metric(name)):
             continue
         codes = row_codes([column])
