@@ -61,7 +61,11 @@ def find_layout(text: str, name: str) -> Layout:
         header = (
             _spaced_titles(re.split(r"\r\n?|\n", text, maxsplit=line)[line - 1], width) or header
         )
-    header = [title.rstrip(",") for title in header] if separator == " " else header
+    if separator == " " and header:
+        header = [title.rstrip(",") for title in header]
+        # A printed DataFrame has no title above its index.
+        is_indexed = [cells[0] for cells in body[:2]] == ["0", "1"] and len(header) == width - 1
+        header = ["", *header] if is_indexed else header
     is_padded = separator == "\t" and _is_padded([*filter(None, [header]), *body], above)
     return Layout(separator, header, above[-1][0] if above else 0, body, findings, is_padded)
 
@@ -191,7 +195,7 @@ def _first_data_row(rows: list[Row]) -> int:
     for index, (_, cells) in enumerate(rows):
         judged = [cell for i, cell in enumerate(cells) if i in numeric]
         judged = [cell for cell in judged if not spelling.is_blank(cell)]
-        if widest < 2 and _numbered_header(cells, rows[index + 1 : index + 2]):
+        if widest < 2 and _numbered_header(cells, rows[index + 1 :]):
             return index + 1
         numbers = sum(map(spelling.is_number, judged))
         below_header = widest >= max(_width(cells) - 1, usual) and widest > 1 and numbers
@@ -201,7 +205,8 @@ def _first_data_row(rows: list[Row]) -> int:
             return index
         if below_header and 2 * numbers >= len(judged) and not _names_next(rows, index):
             return index
-        widest = max(widest, _filled(cells))
+        has_corner = not cells[0] and not numbers  # above pandas' index
+        widest = max(widest, _filled(cells) + has_corner)
     return min(1, len(rows))
 
 
@@ -226,12 +231,15 @@ def _names_next(rows: list[Row], index: int) -> bool:
 
 
 def _numbered_header(cells: list[str], following: list[Row]) -> bool:
-    """Recognize the names 0, 1, 2, … that pandas gives to unnamed columns."""
-    names = cells[1:] if cells[0] == "" else cells
-    if not following or names != [str(i) for i in range(len(names))]:
+    """Recognize the names 0, 1, 2, … that pandas gives to unnamed columns, or seeds from 1."""
+    names = cells[cells[0] == "" : _width(cells)]
+    first = int(names[0] == "1" and 2 < len(names) <= len(following))
+    if not following or names != [str(first + i) for i in range(len(names))]:
         return False
     below = following[0][1]
-    return below[0] == "0" if cells[0] == "" else len(names) > 1 and all("." in c for c in below)
+    return (
+        below[0] == "0" if cells[0] == "" else len(names) > 1 and all("." in c for c in below if c)
+    )
 
 
 def _known_names(cells: list[str]) -> int:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gae_core._decoding import delimited
@@ -146,6 +147,33 @@ def test_a_comment_may_have_more_cells_than_the_table(gap):
     text = "".join([f"step{gap}reward\n", *rows[:70], comment, *rows[70:]])
     frame, findings = read_delimited(text.encode(), "a.csv")
     assert (frame.step.tolist(), frame.index[-1], findings) == (list(range(100)), 102, [])
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_no_row_is_lost_where_columns_start_late(index):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        names = random.permutation(["step", "reward", "loss", "kl", "foo"])[: random.integers(2, 6)]
+        table = pd.DataFrame(random.normal(size=(20, len(names))).round(3), columns=names)
+        for name in names[1:]:
+            table.loc[: random.integers(-1, 8), name] = np.nan
+        frame, findings = read_delimited(table.to_csv(index=index).encode(), "a.csv")
+        np.testing.assert_array_equal(frame[names], table)
+        assert findings == []
+
+
+def test_a_printed_data_frame_has_no_title_above_its_index():
+    table = pd.DataFrame({"step": [10.0, 20, 30], "reward": [1.5, -2, 4]})
+    frame, _ = read_delimited(table.to_string().encode(), "a.txt")
+    assert frame[["step", "reward"]].to_dict("list") == table.to_dict("list")
+
+
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_seeds_that_count_from_one_are_a_header_above_fractions(end):
+    rows = [f"{i}.5,2.5,3.5{end}" for i in range(9)]
+    frame, _ = read_delimited("".join([f"1,2,3{end}", *rows]).encode(), "a.csv")
+    assert (list(frame), len(frame)) == (["1", "2", "3"], 9)
+    assert len(read_delimited(b"1,2,3\n4,5,6\n7,8,9\n1,1,1\n", "a.csv")[0]) == 4
 
 
 def test_a_header_may_have_commas_above_spaces():
