@@ -27,6 +27,10 @@ _RESPELLED = (  # Counts that stand before their unit, or inside the reward's na
         r"\2=\3|\1:",
     ),
 )
+_ENDS_A_VALUE = re.compile(  # A flag, a word or a unit, which is no part of the next name.
+    r"(?:(?:[A-Za-z] ?[:=] ?|success |done )(?:True|False)|\d ?m?s(?:ec)?)(?= +[A-Za-z])"
+    r"|\w=[A-Za-z_]+(?= +[\w/]+[:=])"
+)
 _VALUE = re.compile(
     r"(?P<number>(?:(?<![\w.])[-+−]|(?<![\w.-])|(?<=\b[Ee]p)|(?<=pisode)|(?<=poch))"
     r"(?>\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?|\.\d+|(?i:nan|inf)\b))"
@@ -90,6 +94,7 @@ def read_line(line: str) -> Line:
     text = _WRAPPING.sub("", unicodedata.normalize("NFKC", text))
     for spelled, plain in _RESPELLED:
         text = spelled.sub(plain, text)
+    text = _ENDS_A_VALUE.sub(r"\g<0>|", text)
     values, prose = _named_values(_NOISE.sub("|", _AFTER.sub(_as_assignment, text)))
     if bar and values and not any(map(vocabulary.axis_rank, values)):
         unit = bar[3] or bar[4]

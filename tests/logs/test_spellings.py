@@ -37,6 +37,7 @@ def test_a_cell_may_wrap_its_number(cell):
         "{x}: done {i} games, mean reward {y}, eps 0.50, speed 300.2 f/s",
         "Episode * {x} * Avg Reward is ==> {y}",
         "Reward for episode {x}: {y}",
+        "Episode:\t{x}\nReward:\t{y}",
         "{x}th episode reward: {y}",
     ],
 )
@@ -201,3 +202,13 @@ def test_a_setting_counts_whatever_its_words(name, values):
 )
 def test_bookkeeping_parts_no_seeds(name, values):
     assert groups_of(name, values) == 1
+
+
+@pytest.mark.parametrize("field", ["success={flag}", "done : {flag}", "end=x{flag}", "time: 1.5s"])
+def test_a_flag_or_a_unit_is_no_part_of_the_next_name(field):
+    lines = (
+        f"Episode {i} {field.format(flag=i % 3 == 0)} reward: {y} avg reward: 1"
+        for i, y in enumerate(rewards(0))
+    )
+    (run,) = runs = read({"log.txt": "\n".join(lines)})
+    assert (run.metric, run.y.tolist(), warnings(runs)) == ("reward", rewards(0).tolist(), [])

@@ -22,7 +22,7 @@ from gae_core._logs.tables.long import table_logs
 from gae_core._numbers import listed
 from gae_core._vocabulary import axis_rank, reward_rank
 
-_WORDED = re.compile(r"[^\W\d][ :=>#'\"(\[：)|]{1,30}[-+−]?\.?\d")
+_WORDED = re.compile(r"[^\W\d](?:[ :=>#'\"(\[：)|]{1,30}|:\t{1,5})[-+−]?\.?\d")
 _METHOD = re.compile(
     rf"((double|dueling|noisy|prioriti[sz]ed|expected)[ _-])*{vocabulary.ALGORITHM.pattern}", re.I
 )
