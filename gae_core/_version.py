@@ -1,3 +1,3 @@
 """The release number."""
 
-VERSION = "1.2.0"
+VERSION = "1.2.1"
