@@ -71,6 +71,7 @@ class Log:
         stacked: It is a table with no column for the run, whose rows may belong to several.
         columns: Where the file does not say whether its series are runs or metrics, the guess.
         is_by_episode: It has a row for each episode.
+        mode: The word for training in a table that has rows of evaluation too.
         started: The time at which the file was begun.
         replaces_from: The step from which it replaces the training's earlier files.
     """
@@ -85,6 +86,7 @@ class Log:
     stacked: bool = False
     columns: ColumnGuess | None = None
     is_by_episode: bool = False
+    mode: str = ""
     started: float = 0.0
     replaces_from: float | None = None
 

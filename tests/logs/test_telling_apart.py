@@ -7,7 +7,7 @@ import pytest
 from gae_core._selection.renamed import located
 from gae_core._settings.choices import Edit
 from tests.logs.files import read, said, warnings
-from tests.logs.test_evidence import cells, rewards
+from tests.logs.test_evidence import cells, rewards, table
 
 
 def printed(seed, points=12):
@@ -109,6 +109,7 @@ def test_a_column_for_training_and_evaluation_gives_two_metrics_of_each_run():
     for metric, seeds in (None, (0, 2)), ("eval/reward", (1, 3)):
         runs = read(files, metric=metric)
         assert cells(runs) == [("ppo", ""), ("sac", "")]
+        assert runs[0].config["phase"] == "train"
         assert [run.y.tolist() for run in runs] == [rewards(n).tolist() for n in seeds]
 
 
@@ -148,11 +149,30 @@ def test_rows_of_evaluation_stay_out_of_the_trainings_curve(title, trained, test
         for i, y in enumerate(rewards(0))
     )
     files = {f"{name}.csv": f"episode,{title},reward\n" + "".join(rows)}
-    (run,) = runs = read(files)
-    assert run.y.tolist() == rewards(0).tolist()
+    (run,) = read(files)
+    assert (run.name, run.y.tolist()) == (name, rewards(0).tolist())
     assert read(files, metric="eval/reward")[0].y.tolist() == [509, 519, 529, 539]
-    (edit,) = located([Edit(run=name, include=False)], runs)
-    assert edit.run == run.name
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "old", "new"),
+    [
+        ("phase", "{}", "a/train", "a"),
+        ("algo,seed,phase", "ppo,3,{}", "a/ppo/train/seed 3", "a/ppo/seed 3"),
+    ],
+)
+def test_an_edit_follows_a_run_that_was_named_after_its_mode(header, labels, old, new):
+    runs = read({"a.csv": stacked(header, map(labels.format, ["train", "eval"]))})
+    assert located([Edit(run=old, include=False)], runs) == [Edit(run=new, include=False)]
+
+
+@pytest.mark.parametrize(("title", "modes"), [("phase", ["train", "eval"]), ("is_eval", [0, 1])])
+def test_a_seed_with_no_evaluation_yet_stays_in_its_group(title, modes):
+    files = {f"ppo/{n}/config.json": json.dumps({"lr": 0.1, "seed": n}) for n in (1, 2)}
+    files |= {"ppo/1/log.csv": stacked(title, modes)}
+    rows = (f"{modes[0]},{i},{y}\n" for i, y in enumerate(rewards(5)))
+    runs = read(files | {"ppo/2/log.csv": f"{title},step,reward\n" + "".join(rows)})
+    assert cells(runs) == [("ppo", "")] * 2
 
 
 def test_a_mode_may_be_typed_in_several_ways():
@@ -172,8 +192,7 @@ def test_a_warm_up_stays_in_the_curve_and_a_reward_in_one_mode_keeps_its_name():
 
 
 def test_an_old_name_that_another_run_has_stays_with_that_run():
-    document = {"train": {"rewards": rewards(0).tolist()}, "rewards": rewards(1).tolist()}
-    runs = read({"a.json": json.dumps(document)})
+    runs = read({"a.csv": stacked("phase", ["train", "eval"]), "a/train.csv": table(7)})
     assert sorted(run.name for run in runs) == ["a", "a/train"]
     edits = [Edit(run=run.name, include=False) for run in runs]
     assert located(edits, runs) == edits
@@ -184,6 +203,7 @@ def test_a_column_with_another_word_for_the_seed_makes_no_groups(name):
     labels = [f"{method},{seed}" for method in ("dqn", "ppo") for seed in (7, 42)]
     runs = read({"a.csv": stacked(f"algorithm,{name}", labels)})
     assert cells(runs) == [("dqn", "")] * 2 + [("ppo", "")] * 2
+    assert [run.config[name] for run in runs] == [7, 42] * 2
 
 
 @pytest.mark.parametrize(
@@ -193,6 +213,7 @@ def test_a_column_with_another_word_for_the_seed_makes_no_groups(name):
 def test_a_column_of_tasks_is_known_by_its_cells_or_its_first_word(name, tasks):
     runs = read({"a.csv": stacked(f"algorithm,{name}", [f"ppo,{task}" for task in tasks])})
     assert cells(runs) == [("ppo", task) for task in tasks]
+    assert [run.config[name] for run in runs] == tasks
 
 
 def test_a_title_between_rules_names_the_training_below_it():

@@ -9,6 +9,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._errors import InputError
 from gae_core._logs.labels import name_parts
+from gae_core._logs.tables.modes import tells_a_mode
 from gae_core._numbers import listed
 from gae_core._run import Config
 
@@ -83,7 +84,7 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
         if len({_meaning(name, value) for value in found}) > 1:
             differing.append(name)
         elif counts[name] < len(configs) and not (is_complete and found == {False}):
-            unset.append(name)
+            unset += [name] * (not all(tells_a_mode(name, value) for value in found))
     # Many settings that only some runs have come from a file that the others lack.
     return sorted(differing + (unset if len(unset) <= max(_MOST_UNSET, fewest // 5) else []))
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 
 from gae_core._logs.paths import folder_of, own_key_endings, without_suffix
 from gae_core._logs.tables.bare import shared_reward
-from gae_core._logs.tables.modes import TRAINING
 from gae_core._logs.trainings.training import Training, shared_depth
 from gae_core._run import Run
 
@@ -54,9 +53,11 @@ def former(trainings: Collection[Training]) -> dict[str, str]:
         guess = file.logs[0].columns if file.logs else None
         if training.former_name not in ("", training.name):
             patterns[glob.escape(training.former_name)] = name
-        elif (mode := "".join(training.lead.log.name[-1:])).lower() in TRAINING:
-            # Its rows of evaluation were part of the curve.
-            patterns["".join(name.rsplit(f"/{mode}", 1))] = name
+        elif mode := training.lead.log.mode:
+            # Where its x repeated, the mode was a setting, which stands before task and seed.
+            parts = name.split("/")
+            at = len(parts) - bool(training.task) - bool(training.seed)
+            patterns["/".join([*parts[:at], glob.escape(mode), *parts[at:]])] = name
         elif training.seed and guess and shared_reward(guess.runs):
             # Only the first column was read.
             table = name.rpartition("/")[0]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._bookkeeping import is_bookkeeping
 from gae_core._decoding.configs import typed
 from gae_core._errors import InputError
 from gae_core._finding import Finding
@@ -19,6 +20,7 @@ from gae_core._logs.tables.columns import (
     as_labels,
     find_axes,
     label,
+    label_key,
     numbers_of,
     sampling,
     series_of,
@@ -27,7 +29,7 @@ from gae_core._logs.tables.columns import (
 from gae_core._logs.tables.episodes import episode_returns
 from gae_core._logs.tables.label_columns import distinct, label_roles, row_codes
 from gae_core._logs.tables.learn_calls import CONTINUED, steps_of_all_calls
-from gae_core._logs.tables.modes import modes
+from gae_core._logs.tables.modes import TRAINING, modes
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
 from gae_core._numbers import Floats, listed
@@ -194,6 +196,7 @@ def _labelled(log: Log, cells: dict[str, str], roles: dict[str, str], *, is_alon
         names = [name for name in names if name != cells["trial_id"]]
     if groups or all(name.isdigit() or len(name) == 1 for name in names):
         seeds, names = seeds + names, []
+    tested = [mode for mode in having("mode") if label_key(mode) not in TRAINING]
     series = log.series
     if metric := "/".join(having("metric")):
         values = [each for name, each in series.items() if vocabulary.is_placeholder(name)]
@@ -201,10 +204,17 @@ def _labelled(log: Log, cells: dict[str, str], roles: dict[str, str], *, is_alon
     return dataclasses.replace(
         log,
         series=series,
-        name=(*names, *(() if groups else settings), *having("mode")),
+        name=(*names, *(() if groups else settings), *map(label_key, tested)),
+        mode="" if tested else "".join(having("mode")),
         group="/".join(dict.fromkeys(groups + settings)) if groups else "",
         task="/".join(having("task")),
         seed="/".join(dict.fromkeys(seeds)),
-        config={n: typed(cells[n]) for n in roles if roles[n] in ("group", "setting")},
+        config={n: typed(cells[n]) for n in roles if _stays_a_setting(n, roles[n])},
         stacked=log.stacked and not seeds and not names,
     )
+
+
+def _stays_a_setting(name: str, role: str) -> bool:
+    """Keep a column such as dataset or env_seed, which a stored condition may name."""
+    is_label = role == "task" or (role == "seed" and is_bookkeeping(name))
+    return role in ("group", "setting") or (is_label and not vocabulary.role(name))

@@ -16,17 +16,25 @@ _MOST_SPELLINGS = 8
 
 
 def modes(columns: Columns, numbers: Mapping[str, Floats]) -> dict[str, NDArray[Any]]:
-    """Return the first such column, if the reward would otherwise mix the two.
+    """Return a column of the two modes, if the reward would otherwise mix them.
+
+    The table's own column stays beside it, as a setting that conditions can name.
 
     >>> numbers = {"is_eval": np.array([0.0, 1]), "reward": np.array([3.0, 9])}
-    >>> modes(numbers, numbers)["is_eval"].tolist()
+    >>> modes(numbers, numbers)["mode in is_eval"].tolist()
     ['train', 'eval']
     """
     if reward := vocabulary.best_reward(numbers):
         for name, column in _candidates(columns):
             if len(set(column[~np.isnan(numbers[reward])])) == 2:
-                return {name: column}
+                return {f"mode in {name}": column}
     return {}
+
+
+def tells_a_mode(name: str, value: object) -> bool:
+    """Say whether a setting is such a column, which a log lacks until its first evaluation."""
+    key = vocabulary.key(name)
+    return key in _FLAGS or key.removeprefix("is_") in TRAINING or str(value).lower() in TRAINING
 
 
 def _candidates(columns: Columns) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -107,8 +107,10 @@ def _split(bucket: list[Source]) -> Iterator[list[Source]]:
         yield bucket
         return
     by_place = defaultdict(list)
+    with_modes = {source.place for source in bucket if source.log.mode}
     for source in bucket:
-        by_place[source.place].append(source)
+        is_tested = source.is_evaluation and source.place[:-1] in with_modes and source.log.name
+        by_place[source.place[:-1] if is_tested else source.place].append(source)
     yield from by_place.values()
 
 

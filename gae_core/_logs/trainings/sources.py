@@ -12,7 +12,6 @@ from gae_core._logs.labels.patterns import Pattern
 from gae_core._logs.log import UNNAMED, Axis, Log, Parsed, check_run_count
 from gae_core._logs.paths import ancestors, in_order, name_of, without_suffix
 from gae_core._logs.tables.bare import as_one_run, as_runs, shared_reward
-from gae_core._logs.tables.modes import TRAINING
 from gae_core._logs.trainings.file_names import Reading, take_apart
 from gae_core._logs.trainings.training import Parts, Source
 from gae_core._metric_names import match_name
@@ -139,7 +138,7 @@ def _name_metrics(sources: list[Source], settings: ReadSettings) -> None:
             metric, readings[-2] = place[-2], readings[-2]._replace(rest="")
         source.key = tuple(reading.rest for reading in readings if reading.rest)
         source.is_evaluation = any(reading.is_evaluation for reading in readings[1:] or readings)
-        source.is_evaluation &= TRAINING.isdisjoint(map(str.lower, log.name[-1:]))
+        source.is_evaluation &= not log.mode
         source.is_in_folder = not is_file or not readings[-1].rest
         if pattern:
             metric = _apply(pattern, source, metric)
