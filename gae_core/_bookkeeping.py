@@ -2,43 +2,40 @@
 
 import re
 
-from gae_core._vocabulary import EVALUATION, REWARD, SECOND, key, role, words
+from gae_core._vocabulary import EVALUATION, REWARD, SECOND, key, role, word_set, words
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PLACE = _set(
+_PLACE = word_set(
     "dir dirs directory folder path paths file filename logdir prefix suffix root url "
     "workdir savedir outdir cwd"
 )
-_MACHINE = _set(
+_MACHINE = word_set(
     "pid hostname gpu gpus cpus cuda uuid uid username notes comment description timestamp "
     "datetime verbose verbosity wandb tensorboard tb mlflow neptune comet render logger logging "
     "save saving checkpoint checkpoints ckpt resume overwrite headless print gui visualize remark "
     "remarks memo slurm git quiet plot"
 )
 # These name parts of a task too, as in num_devices, force_mag and track_lin_vel.weight.
-_TWO_FACED = _set(
+_TWO_FACED = word_set(
     "port host device devices cpu node hash token commit user entity project tags date job jobs "
     "track video videos log logs load force progress display"
 )
-_NEUTRAL = _set(
+_NEUTRAL = word_set(
     "use is no show enable enabled disable capture record id ids idx index name rank level bar "
     "base master api step run from model existing agent buffer only array task length fps"
 )
-_COUNTS_OF_MACHINES = _set("n_jobs device_num job_num")
-_OF_A_QUANTITY = _set("penalty bonus weight coef coeff scale lr dim ratio")
-_STARTED_FROM = _set(
+_COUNTS_OF_MACHINES = word_set("n_jobs device_num job_num")
+_OF_A_QUANTITY = word_set("penalty bonus weight coef coeff scale lr dim ratio")
+_STARTED_FROM = word_set(
     "pretrained base dataset ref reward expert demo demos teacher map maze level layout scene "
     "scenario route track xml urdf"
 )
-_OF_A_WARM_UP = _set("steps frames episodes size samples trajs trajectories")  # as in seed_steps
-_HOW_OFTEN = _set("freq frequency interval every episodes nepisode")
-_NUMBERED = _set("run trial rep repeat repetition exp experiment worker process")
+_OF_A_WARM_UP = word_set(
+    "steps frames episodes size samples trajs trajectories"
+)  # as in seed_steps
+_HOW_OFTEN = word_set("freq frequency interval every episodes nepisode")
+_NUMBERED = word_set("run trial rep repeat repetition exp experiment worker process")
 _FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a dataset are
-_OUTCOME = _set("best final last elapsed duration achieved")
+_OUTCOME = word_set("best final last elapsed duration achieved")
 
 
 def is_bookkeeping(name: str, value: object = "") -> bool:

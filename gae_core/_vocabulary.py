@@ -45,48 +45,53 @@ _SHORT_REWARDS = ("r", "results")  # SB3's monitor and evaluation files
 _PLACEHOLDERS = {"value", "values", "y", "ys", "data", "arr_0", "0"}
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
+    """Return the words of a list that is written as one text."""
     return frozenset(text.split())
 
 
-REWARD = _set(
+REWARD = word_set(
     "reward rewards rew rews rwd return returns ret rets score scores epret epr recompensa "
     "recompensas récompense recompense ricompensa belohnung nagroda награда 奖励 回报 報酬 보상"
 )
-_NEARLY_REWARD = _set("success successes performance fitness win wins won battle mean average avg")
-EPISODE = _set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
-EVALUATION = _set("eval evals evaluation evaluations test testing val valid validation")
-AVERAGED = _set("mean means avg average averaged running smoothed smooth moving rolling ema ma sma")
-_NEUTRAL = _set("train training total sum cumulative rollout charts env raw per of all list")
-SPREAD = _set(
+_NEARLY_REWARD = word_set(
+    "success successes performance fitness win wins won battle mean average avg"
+)
+EPISODE = word_set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
+EVALUATION = word_set("eval evals evaluation evaluations test testing val valid validation")
+AVERAGED = word_set(
+    "mean means avg average averaged running smoothed smooth moving rolling ema ma sma"
+)
+_NEUTRAL = word_set("train training total sum cumulative rollout charts env raw per of all list")
+SPREAD = word_set(
     "std stds stdev stddev sd se sem stderr var variance min max ci err error lower upper"
 )
-CONFIG_WORDS = _set(
+CONFIG_WORDS = word_set(
     "config configs configuration cfg params parameters args arguments hparams hyperparams "
     "hyperparameters variant settings options opts flags"
 )
-_NOT_REWARD = SPREAD | _set(
+_NOT_REWARD = SPREAD | word_set(
     "loss losses len length lengths best worst count time hist intrinsic instantaneous pred "
     "predicted scale coef weight weights threshold norm entropy kl fps sps epsilon eps lr rate "
     "grad gradient clipfrac fraction q td duration seconds done dones obs observation "
     "observations action actions accuracy acc memory cpu gpu terminated truncated "
     "advantage advantages critic discounted frac"
 )
-_OF_A_YARDSTICK = _set("high highest top record opponent enemy optimal clipped")
-_OF_A_VARIANT = _set("rate epsilon eps lr q")  # as in reward_lr_0.01
+_OF_A_YARDSTICK = word_set("high highest top record opponent enemy optimal clipped")
+_OF_A_VARIANT = word_set("rate epsilon eps lr q")  # as in reward_lr_0.01
 
 _GLUED = re.compile(  # as in eprewmean and totalreward
     r"(?<![a-z])(ep|episode|total|avg|average|mean|sum|cum|train|eval|test)"
     r"(rew|rewards?|returns?|scores?)(mean|avg|sum|)(?![a-z])"
 )
 
-_STEP = _set(
+_STEP = word_set(
     "step steps timestep timesteps envsteps frame frames interacts interactions samples 步数"
 )
-_ITERATION = _set("iteration iterations iter itr epoch epochs update updates generation round")
-SECOND = _set("time timestamp runtime walltime elapsed seconds sec wall")
-_RUNNING_TOTAL = _set("total global cumulative cum lifetime env environment")
-_AXIS_FILLER = _RUNNING_TOTAL | _set(
+_ITERATION = word_set("iteration iterations iter itr epoch epochs update updates generation round")
+SECOND = word_set("time timestamp runtime walltime elapsed seconds sec wall")
+_RUNNING_TOTAL = word_set("total global cumulative cum lifetime env environment")
+_AXIS_FILLER = _RUNNING_TOTAL | word_set(
     "num n no nr number of train training sampled count idx index id s relative process clock "
     "so far million millions"
 )
@@ -97,8 +102,8 @@ _FIRST_AXES = (
     "totalenvinteracts",
     "t_env",  # PyMARL
 )
-_LENGTHS = _set("l len length ep_len ep_length episode_len episode_length episode_steps")
-ROW_NUMBERS = _set("index unnamed_0 index_level_0") | {""}
+_LENGTHS = word_set("l len length ep_len ep_length episode_len episode_length episode_steps")
+ROW_NUMBERS = word_set("index unnamed_0 index_level_0") | {""}
 
 _ROLES = {
     "group": "group algorithm algorithm_name algo alg method agent agent_name model condition "
@@ -124,7 +129,7 @@ ALGORITHM = re.compile(
     r"(?:(?![a-z])|(?-i:(?<=[A-Z\d])(?=[A-Z][a-z])))",  # as in DQNAgent
     re.IGNORECASE,
 )
-HYPERPARAMETERS = _set(
+HYPERPARAMETERS = word_set(
     "lr rate gamma lambda lam gae alpha beta tau eps epsilon clip batch bs size buffer hidden "
     "layers layer units width depth dim envs workers steps nsteps nstep step epochs horizon n k h "
     "coef ent entropy kl temp temperature noise sigma freq interval agent agents level scale reg "
@@ -133,7 +138,7 @@ HYPERPARAMETERS = _set(
 )
 
 # Unlike entropy or steps, these are never measured.
-_TUNED = _set(
+_TUNED = word_set(
     "lr gamma lambda lam tau batch batchsize bs buffer hidden layers units width depth dim envs "
     "nsteps epochs horizon coef coeff discount dropout activation optimizer arch momentum decay "
     "config param params hparams alpha beta clip"

@@ -80,13 +80,14 @@ def read_blocks(
     if layout.is_padded:
         data = re.sub(rb"(?<=\S) *\t[\t ]*", b"\t", data)
         layout = _layout(data, name)
+    start = _data_start(data, layout)
     # Below numbers, no label starts with #, and outside quotes no text does.
-    if spelling.is_number(layout.sample[0][0]) and b'"' not in data:
-        start, uncomment = _data_start(data, layout), functools.partial(_as_header, layout)
-        if _WORDED_COMMENT.search(data, start):
-            data = data[:start] + _WORDED_COMMENT.sub(uncomment, data[start:])
+    has_no_labels = spelling.is_number(layout.sample[0][0]) and b'"' not in data
+    if has_no_labels and _WORDED_COMMENT.search(data, start):
+        uncomment = functools.partial(_as_header, layout)
+        data = data[:start] + _WORDED_COMMENT.sub(uncomment, data[start:])
     end, left_out = _end_of_whole_rows(data, layout, name)
-    columns = _parse(data, end, layout, name)
+    columns = _parse(data, start, end, layout, name)
     decimal_comma, on_commas = spelling.comma_meaning(
         [word for column in columns for word in column.words],
         name,
@@ -185,7 +186,7 @@ def _data_start(data: bytes, layout: Layout) -> int:
     return max((line_end.end() for line_end in line_ends), default=text_start(data))
 
 
-def _parse(data: bytes, end: int, layout: Layout, name: str) -> list[Column]:
+def _parse(data: bytes, start: int, end: int, layout: Layout, name: str) -> list[Column]:
     """Split the lines below the header. Rows past the last of them stay blank."""
     import pandas as pd
 
@@ -199,7 +200,7 @@ def _parse(data: bytes, end: int, layout: Layout, name: str) -> list[Column]:
     with_commas = any("," in c and spelling.is_number(c) for row in layout.sample for c in row)
     try:
         for chunk in pd.read_csv(
-            _Part(data, _data_start(data, layout), end),
+            _Part(data, start, end),
             sep=r"\s+" if layout.separator == " " else layout.separator,
             names=range(width),
             dtype=object if with_commas else None,

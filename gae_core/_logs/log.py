@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -89,6 +89,10 @@ class Log:
     mode: str = ""
     started: float = 0.0
     replaces_from: float | None = None
+
+    def with_settings(self, settings: Config) -> Log:
+        """Return it with the settings that it lacks."""
+        return replace(self, config={**settings, **self.config})
 
 
 @dataclass(frozen=True)

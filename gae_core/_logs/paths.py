@@ -34,7 +34,7 @@ def stem_of(path: str) -> str:
 
 
 def numberless(path: str) -> str:
-    """Return what the paths of numbered files have in common."""
+    """Return what numbered paths or titles have in common."""
     return re.sub(r"\d+", "0", path)
 
 

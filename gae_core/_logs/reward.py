@@ -142,8 +142,9 @@ def _may_be_its_sums(reward: str, training: Training) -> list[str]:
     if not others or is_each or vocabulary.EPISODE.intersection(vocabulary.words(reward)):
         return []
     steps = values(reward)
-    rare = (name for name in others[:_MOST_RIVALS] if 5 < len(values(name)) <= len(steps) / 10)
-    return [name for name in rare if values(name).mean() > 5 * steps.mean()]
+    rivals = {name: values(name) for name in others[:_MOST_RIVALS]}
+    rare = {name: y for name, y in rivals.items() if 5 < len(y) <= len(steps) / 10}
+    return [name for name, y in rare.items() if y.mean() > 5 * steps.mean()]
 
 
 def _is_no_rival(name: str) -> bool:
@@ -192,11 +193,11 @@ def _sums_up(training: Training, best: str, default: str, runs: Sequence[Trainin
 def _began_apart(training: Training, reward: str, runs: Sequence[Training]) -> bool:
     """Say whether the clocks show that none of the runs began while this long log was written."""
     started, clock = training.lead.log.started, training.metrics[reward][0].series.axes.get("t")
-    starts = [source.log.started for run in runs for source in run.sources]
-    if not (started and clock and all(starts)) or training.is_evaluation:
+    if not (started and clock) or training.is_evaluation or training.points(reward) <= _FEW_POINTS:
         return False
-    is_during = (started - _HOUR < at < started + clock.values[-1] + _HOUR for at in starts)
-    return training.points(reward) > _FEW_POINTS and not any(is_during)
+    starts = (source.log.started for run in runs for source in run.sources)
+    first, last = started - _HOUR, started + clock.values[-1] + _HOUR
+    return all(at and not first < at < last for at in starts)
 
 
 def _lies_above(training: Training, runs: Sequence[Training]) -> bool:

@@ -169,7 +169,7 @@ def _echoes(shapes: Shapes) -> Iterator[_Found]:
 
 
 def _namesakes(shapes: Shapes) -> Iterator[_Found]:
-    """Yield the printouts, such as ppo_s1.log beside ppo_s1/, that bear an exact log's name."""
+    """Yield the printouts with an exact log's uneven steps or name, as ppo_s1.log has."""
     printed = [t for t in shapes if t.lead.file.is_rounded and len(t.lead.file.logs) == 1]
     if not printed:
         return
@@ -177,12 +177,9 @@ def _namesakes(shapes: Shapes) -> Iterator[_Found]:
     points = {telling_words(training.lead.place): shapes[training].points for training in exact}
     ends = {_last_steps(shape) for t, shape in shapes.items() if not t.lead.file.is_rounded} - {()}
     for training in printed:
-        if _last_steps(shapes[training]) in ends:
-            yield _Found(training)
-            continue
-        if (words := telling_words(training.lead.place)) and points.get(words, 0) >= min(
-            shapes[training].points, 10
-        ):
+        shape, words = shapes[training], telling_words(training.lead.place)
+        is_named = words and points.get(words, 0) >= min(shape.points, 10)
+        if is_named or _last_steps(shape) in ends:
             yield _Found(training)
 
 
@@ -207,14 +204,14 @@ def _shares(shapes: Shapes) -> Iterator[_Found]:
         if (team := _AGENT.sub("", stem_of(path))) != stem_of(path):
             teams[folder_of(path), points, team].append(shape)
         else:
-            others[folder_of(path), points].append((telling_words([stem_of(path)]), shape.series.y))
+            others[folder_of(path), points].append((stem_of(path), shape.series.y))
     for (folder, points, team), agents in teams.items():
         total, told = np.sum([agent.series.y for agent in agents], axis=0), telling_words([team])
         is_whole = (
             np.allclose(total, y)
             or np.allclose(total / len(agents), y)
-            or (told <= words and move_together(total, y))
-            for words, y in (others[folder, points][:MOST_TESTS] if len(agents) > 1 else [])
+            or (told <= telling_words([stem]) and move_together(total, y))
+            for stem, y in (others[folder, points][:MOST_TESTS] if len(agents) > 1 else [])
         )
         yield from (_Found(agent.training) for agent in (agents if any(is_whole) else ()))
 

@@ -64,8 +64,7 @@ def as_metric(file: Parsed, metric: str, folder: str) -> Parsed:
 
 def with_settings(file: Parsed, settings: Config) -> Parsed:
     """Give a file's logs the settings that they lack."""
-    logs = (dataclasses.replace(log, config={**settings, **log.config}) for log in file.logs)
-    return dataclasses.replace(file, logs=tuple(logs))
+    return dataclasses.replace(file, logs=tuple(log.with_settings(settings) for log in file.logs))
 
 
 def set_aside(file: Parsed) -> Parsed:

@@ -108,7 +108,7 @@ def _doubt_evaluations(labels: Mapping[Training, Labels], doubts: Doubts) -> Non
 def _doubt_training_twins(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
     """Doubt train_TD3 beside TD3, which is likelier its second log."""
     groups = {label.group for label in labels.values()}
-    twins = {g for g in groups if (rest := _TRAINING.sub("", g)) != g and rest in groups - {""}}
+    twins = {g for g in groups if (rest := _TRAINING.sub("", g)) not in (g, "") and rest in groups}
     if twins:
         doubts.on_files["twins"] = (
             f"{min(twins)} is compared with {_TRAINING.sub('', min(twins))} as a method. If it is "

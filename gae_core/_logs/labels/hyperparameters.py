@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from gae_core import _vocabulary as vocabulary
@@ -44,6 +44,10 @@ def _place(name: str, keys: str) -> int | None:
     return min((keys.split().index(end) for end in ends if end in keys.split()), default=None)
 
 
+def _places(names: Iterable[str], keys: str) -> dict[str, int]:
+    return {name: place for name in names if (place := _place(name, keys)) is not None}
+
+
 def is_task_key(name: str) -> bool:
     """Say whether a setting names the task."""
     return _place(name, _TASK_KEYS) is not None or vocabulary.role(name) == "task"
@@ -83,8 +87,10 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
             continue
         if len({_meaning(name, value) for value in found}) > 1:
             differing.append(name)
-        elif counts[name] < len(configs) and not (is_complete and found == {False}):
-            unset += [name] * (not all(tells_a_mode(name, value) for value in found))
+        elif counts[name] < len(configs):
+            is_mode = all(tells_a_mode(name, value) for value in found)
+            if not (is_mode or (is_complete and found == {False})):
+                unset.append(name)
     # Many settings that only some runs have come from a file that the others lack.
     return sorted(differing + (unset if len(unset) <= max(_MOST_UNSET, fewest // 5) else []))
 
@@ -112,7 +118,7 @@ def differ_only_in_seed(trainings: Sequence[Configured]) -> bool:
 def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:
     """Return the text under the best of these keys, and under others that tell more runs apart."""
     found = {name for t in trainings for name, value in t.config.items() if isinstance(value, str)}
-    places = {name: place for name in found if (place := _place(name, keys)) is not None}
+    places = _places(found, keys)
     # Where objects were saved with the settings, the way to a key differs in every run.
     ends = {name: _keys_of(name)[1] if " at 0x" in name else name for name in places}
     configs = [{ends[n]: v for n, v in t.config.items() if n in ends} for t in trainings]
@@ -144,8 +150,7 @@ def configured_methods(trainings: Sequence[Configured]) -> list[str]:
 
 def method_keys(trainings: Sequence[Configured]) -> list[str]:
     """Return the settings that name the algorithm, the best first."""
-    names = {name for training in trainings for name in training.config}
-    places = {n: place for n in names if (place := _place(n, _METHOD_KEYS)) is not None}
+    places = _places({name for training in trainings for name in training.config}, _METHOD_KEYS)
     return sorted(places, key=lambda name: (places[name], name))
 
 

@@ -190,7 +190,7 @@ def take_task(text: str, *, by_name: bool = True) -> tuple[str, str]:
         return text, ""
     task = ids[-1] if ids else max(reversed(names), key=len)
     text = text.replace(task, BREAK) if ids else text
-    text = _NAMED.sub(lambda name: BREAK if is_short_for(name[0], task) else name[0], text)
+    text = _NAMED.sub(lambda name: BREAK if _is_short_for(name[0], task) else name[0], text)
     return TASK_KEY.sub(BREAK, text), task
 
 
@@ -217,10 +217,10 @@ def _without_method(task: str) -> str:
     return task
 
 
-def is_short_for(name: str, task: str) -> bool:
+def _is_short_for(name: str, task: str) -> bool:
     """Say whether a name says nothing more than a task's.
 
-    >>> is_short_for("cheetah", "HalfCheetah-v4"), is_short_for("ant", "GiantWalker-v1")
+    >>> _is_short_for("cheetah", "HalfCheetah-v4"), _is_short_for("ant", "GiantWalker-v1")
     (True, False)
     """
     short, parts = "".join(words(name)), words(task)

@@ -161,14 +161,15 @@ class Document:
             for name, cell in _leaves({k: v for k, v in record.items() if k not in _NOT_METRICS}):
                 if isinstance(cell, list):
                     is_averaged = "/" not in name and vocabulary.reward_rank(name)
-                    lengths[name].add(len(cell) if is_averaged else 0)
+                    if is_averaged and cell:
+                        lengths[name].add(len(cell))
                     cell = mean_of(cell) if is_averaged else None
                 if cell is not None:
                     rows[name].append(count)
                     cells[name].append(texts.setdefault(cell, cell) if type(cell) is str else cell)
             count += 1
             check_table_size(count, len(cells), self.path)
-        if (best := vocabulary.best_reward(rows)) and len(lengths[best] - {0}) > _FEW_LENGTHS:
+        if (best := vocabulary.best_reward(rows)) and len(lengths[best]) > _FEW_LENGTHS:
             message = (
                 f'{self.path}: each list under "{best}" was averaged, as the returns of several '
                 "episodes. If it holds the rewards of one episode's steps, log their sum."
@@ -187,7 +188,7 @@ class Document:
             table = []  # Any list of objects may lie deep in a document.
         # Rows that are several runs cannot share the first row's config.
         logs = list(map(_numbered, _told_apart(logs, fields), numbers))
-        return logs + [_configured(log, config if len(table) == 1 else {}) for log in table]
+        return logs + [log.with_settings(config if len(table) == 1 else {}) for log in table]
 
     def _object(self, value: dict[str, Any], depth: int) -> list[Log]:
         if isinstance(value.get("log_history"), list):  # Hugging Face's trainer_state.json
@@ -257,10 +258,6 @@ def _is_setting(name: str) -> bool:
 def _config(record: dict[str, Any]) -> dict[str, Any]:
     trees = (tree for name, tree in record.items() if name in vocabulary.CONFIG_WORDS)
     return {name: value for tree in trees for name, value in flattened(tree).items()}
-
-
-def _configured(log: Log, config: dict[str, Any]) -> Log:
-    return dataclasses.replace(log, config={**config, **log.config})
 
 
 def _numbered(log: Log, number: int) -> Log:

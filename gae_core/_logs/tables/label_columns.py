@@ -137,17 +137,17 @@ def _settings(
     if not others:
         return {}
     known = row_codes([*x, *(columns[name] for name in roles)])
+    seeds = [columns[name] for name, role in roles.items() if role in ("seed", "run")]
     found = {}
     for name in others:
         column = columns[name]
         if len(known) and distinct(known) == len(known):
             break
         named = vocabulary.HYPERPARAMETERS.issuperset(vocabulary.words(name)[-1:])
-        # Where x starts again within a seed, what changes just there is a setting.
-        seeds = [columns[n] for n, role in roles.items() if role in ("seed", "run")]
-        may_be_set = seeds or _MAY_BE_SET.search(name)
-        named = named or bool(x and may_be_set and _parts_passes(column, seeds, x[0]))
-        if name in numbers and not named and (not x or vocabulary.is_other_metric(name)):
+        may_be_measured = (
+            name in numbers and not named and (not x or vocabulary.is_other_metric(name))
+        )
+        if may_be_measured and not (x and _is_set_for_each_pass(name, column, seeds, x[0])):
             continue
         codes = row_codes([column])
         if distinct(codes) > min(_MOST_SETTINGS, len(codes) / 2):
@@ -167,6 +167,13 @@ def _settings(
         if not x or (is_planned and _starts_together(codes, x[0])):
             found[name], known = _kind_of_setting(name, column), finer
     return found
+
+
+def _is_set_for_each_pass(
+    name: str, column: NDArray[Any], seeds: list[NDArray[Any]], x: Floats
+) -> bool:
+    """Tell a setting that is named like a measure: it changes just where x starts again."""
+    return bool(seeds or _MAY_BE_SET.search(name)) and _parts_passes(column, seeds, x)
 
 
 def _kind_of_setting(name: str, column: NDArray[Any]) -> str:

@@ -79,7 +79,7 @@ def table_logs(
         if not log.series and len(groups) > 1:  # A run that diverged at once is still a run.
             empty = {n: Series(measured[n], {}) for n in numbers if vocabulary.is_reward(n)}
             log = dataclasses.replace(log, series=empty)
-        wide, notes = wide_logs(dataclasses.replace(log, config={**config, **log.config}), source)
+        wide, notes = wide_logs(log.with_settings(config), source)
         axes = next((series.axes for series in log.series.values()), {})
         logs += wide
         findings += notes + sampling(source, axes, list(log.series))

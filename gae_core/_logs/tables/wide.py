@@ -9,6 +9,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, ColumnGuess, Log, Series
+from gae_core._logs.paths import numberless
 from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
 
@@ -42,7 +43,7 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
     if repeated and not named:
         return guess_columns(repeated)
     if rewards:
-        is_numbered = len({re.sub(r"\d+", "0", title) for title in rewards}) == 1
+        is_numbered = len(set(map(numberless, rewards))) == 1
         is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
         if len(rewards) > 1 and (is_numbered or set(rewards) <= set(named)):
             return ColumnGuess("runs", True, tuple(rewards), rewards[0])

@@ -6,20 +6,17 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._vocabulary import word_set
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_MEASURED = vocabulary.REWARD | _set(
+_MEASURED = vocabulary.REWARD | word_set(
     "loss losses lengths lens timesteps epsilons times std stds success successes wins win "
     "accuracy durations errors entropies qtable qvalues regret regrets weights trajectory"
 )
 # These also name variants, as in dqn_n_steps, so they are metrics only with nothing beside them.
-_MEASURED_ALONE = _set(
+_MEASURED_ALONE = word_set(
     "length len steps step time epsilon eps entropy obs observations states actions q v "
     "table values policy error kl lr fps duration episodes epochs iterations x frames seeds"
 )
@@ -27,22 +24,22 @@ _BEFORE = (
     vocabulary.AVERAGED
     | vocabulary.EPISODE
     | vocabulary.EVALUATION
-    | _set("train training total sum cumulative cum rollout charts step")
-    | _set("std max min med median best final")
+    | word_set("train training total sum cumulative cum rollout charts step")
+    | word_set("std max min med median best final")
 )
-_AFTER = _BEFORE | _set("rate rates per")
-_OF_A_LOSS = _set("actor critic policy value q td pi v vf entropy alpha")
-_MAKE_A_VARIANT = _set(
+_AFTER = _BEFORE | word_set("rate rates per")
+_OF_A_LOSS = word_set("actor critic policy value q td pi v vf entropy alpha")
+_MAKE_A_VARIANT = word_set(
     "no non without with huber mse l sparse dense shaped shaping scaling scaled clipping clip "
     "clipped norm to custom function fn"
 )
-_GENERIC = _set(
+_GENERIC = word_set(
     "log logs logdir logging result results runs data output outputs progress tensorboard tb "
     "monitor monitors plot plots curve curves csv json npy txt history metrics stats statistics "
     "export experiments mlruns wandb summaries sacred list array all train training info "
     "record records stdout console print printout"
 )
-_HOW_OFTEN = _set("per episode episodes step steps epoch epochs iteration iterations updates")
+_HOW_OFTEN = word_set("per episode episodes step steps epoch epochs iteration iterations updates")
 
 
 class Reading(NamedTuple):
