@@ -36,7 +36,7 @@ _SENTENCES: dict[str, tuple[Level, str]] = {
     "written_over": (
         "warning",
         "These folders were used for several trainings, and only the table of the last was read: "
-        "{}. To read them all, exclude the tables.",
+        '{}. To read them all, set restarts to "seeds".',
     ),
     "earlier_saves": (
         "info",

@@ -207,15 +207,8 @@ class Assembly:
         file = sources[0].file
         if sum(source.reward is not None for source in training.sources) > len(sources):
             self.remarks.add("formats_merged", file.path)
-        holders = training.metrics[taken.metric]
-        tries = sum(holder.source.file.joining == "resumes" for holder in holders)
-        if file.joining != "resumes" and tries > max(passes, 1) and not training.sequels:
-            self.remarks.add("written_over", training.name, f"{tries} event files")
-            self.doubts.on_files["written over"] = (
-                f"{training.name} was used for several trainings, and only the last was read. "
-                "To read them all, exclude its table."
-            )
-            self.doubts.hiding.append(file.path)
+        if taken.logged.hides_passes and passes == 1 and not self.settings.restarts:
+            self.remarks.add("written_over", training.name)
         if file.joining == "parallel" and self.settings.monitors == "seeds":
             self.remarks.add("monitors_as_seeds", training.name)
         elif file.joining == "parallel" and len(sources) > 1 and not training.sequels:

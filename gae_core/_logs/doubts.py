@@ -18,6 +18,8 @@ _OF_CLEANING = {
     "counts each row's own steps, rename or delete that column.",
     "long_false_starts": "A shorter training in {} was taken for a false start. If it is a run, "
     'set restarts to "seeds".',
+    "written_over": "Several trainings were logged in {}, and only the last was read. To read them "
+    'all, set restarts to "seeds", or to "joined" if each went on from the one before.',
     "monitors_in_sequence": "The monitor files of {} were read as one run. If each is a seed, set "
     'monitors to "seeds".',
 }
@@ -30,7 +32,6 @@ class Doubts:
         table: The first log whose columns are in doubt.
         tables: By path, all such logs, of which some may turn out to be side files.
         suspects: The trainings that may be no runs, whose files can be left out.
-        hiding: The paths of the tables that were read in place of several trainings.
         metrics: The rewards of which one could be read alone.
         group_by: The logged settings by which runs that were kept apart may be pooled.
     """
@@ -42,7 +43,6 @@ class Doubts:
         self.table: Log | None = None
         self.tables: dict[str, Log] = {}
         self.suspects: list[Training] = []
-        self.hiding: list[str] = []
         self.metrics: list[str] = []
         self.group_by = ""
 

@@ -146,6 +146,8 @@ class Logs:
         deleted = {file.folder for file in files if file.is_deleted}
         kept = [file for file in files if deleted.isdisjoint(ancestors(file.path))]
         trainings = gather(find_sources(kept, settings, remarks, doubts), self._root, remarks)
+        for training in trainings:
+            training.wants_every_pass = settings.restarts in ("seeds", "joined")
         unlogged = apply_configs(trainings, kept)
         trainings = without_downloads(trainings, remarks)
         trainings = without_results(trainings, settings.metric, remarks, doubts)

@@ -90,17 +90,16 @@ def _on_files(
     # A file that also holds a run which is not in doubt stays.
     others = {s.file.path for t in labels.keys() - set(doubts.suspects) for s in t.sources}
     files = ([source.file.path for source in training.sources] for training in doubts.suspects)
-    whole = [*(path for own in files if others.isdisjoint(own) for path in own), *doubts.hiding]
+    whole = [path for own in files if others.isdisjoint(own) for path in own]
     paths = [path.removeprefix(f"{root}/") for path in dict.fromkeys(whole)]
     if 0 < len(paths) <= _MOST_SUSPECTS and others:
         # A stray monitor.csv at the top must not take every run's with it.
-        others.difference_update(whole)
         tops = ("/" * any(other.endswith(f"/{path}") for other in others) + path for path in paths)
         globs = (*settings.exclude, *map(glob.escape, tops))
         replies[f"Leave out {listed(paths, 2)}"] = {"exclude": globs}
     for metric in list(dict.fromkeys(doubts.metrics))[:_MOST_METRICS]:
         replies[f'Read only "{metric}"'] = {"metric": metric}
-    if not doubts.on_files.keys().isdisjoint({"restarted", "long_false_starts"}):
+    if not doubts.on_files.keys().isdisjoint({"restarted", "long_false_starts", "written_over"}):
         replies |= {words: {"restarts": value} for value, words in _PASSES.items()}
     if "monitors_in_sequence" in doubts.on_files:
         replies["Each monitor file is a seed"] = {"monitors": "seeds"}

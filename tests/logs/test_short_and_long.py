@@ -120,12 +120,21 @@ def test_evaluations_along_the_training_are_no_final_test():
     assert read(files)[0].metric == "return"
 
 
-def test_a_table_that_hides_earlier_trainings_can_be_left_out_with_one_click():
+def test_a_table_that_hides_earlier_trainings_is_passed_over_with_one_click():
     files = {f"logs/events.{n}": logged(n, 40, 1.7e9 + 1000 * n) for n in range(3)}
     files["logs/progress.csv"] = table(2, 40, "time/total_timesteps,rollout/ep_rew_mean")
     (question,) = read(files)._questions
-    (answer,) = question.replies.values()
-    assert len(read(files, **answer)) == 3
+    seeds, last, joined = (read(files, **answer) for answer in question.replies.values())
+    assert [run.y[0] for run in seeds] == pytest.approx([rewards(n)[0] for n in range(3)])
+    assert [run.y.tolist() for run in last] == [rewards(2).tolist()]
+    assert [len(run.y) for run in joined] == [120]
+    assert warnings(seeds) == warnings(last) == warnings(joined) == []
+
+
+def test_a_table_hides_nothing_of_a_training_that_was_resumed():
+    pairs = [(100 * i, y) for i, y in enumerate(rewards(0))]
+    files = {f"ppo/events.{n}": events({"reward": pairs[n : n + 20]}, 1.7e9 + n) for n in (0, 20)}
+    assert warnings(read(files | {"ppo/progress.csv": table(0)})) == []
 
 
 def test_a_printout_named_after_its_run_is_no_second_run():

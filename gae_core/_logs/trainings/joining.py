@@ -25,6 +25,8 @@ class Logged(NamedTuple):
     sources: list[Source]
     file_starts: list[int]
     """The points at which a later file begins."""
+    hides_passes: bool = False
+    """Another format also holds earlier trainings, which this one was written over."""
 
 
 def fetch(training: Training, metrics: Sequence[str], x: str | None) -> Held:
@@ -62,25 +64,33 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
     for pairs in formats.values():
         joining = pairs[0][0].file.joining
         found.append(_interleaved(pairs) if joining == "parallel" else _resumed(pairs, training))
-    return sorted(found, key=_preference) if len(found) > 1 else found
+    if len(found) > 1:
+        found.sort(key=lambda logged: _preference(logged, every_pass=training.wants_every_pass))
+        is_hidden = found[0].sources[0].file.joining != "resumes" and any(map(_last_pass, found))
+        found[0] = found[0]._replace(hides_passes=is_hidden)
+    return found
 
 
-def _preference(logged: Logged) -> tuple[bool, bool, int, bool]:
+def _last_pass(logged: Logged) -> int:
+    """Return the point at which the last file begins that counts from zero again, or 0."""
+    x = next((axis.values for axis in logged.series.axes.values()), np.empty(0))
+    files = itertools.pairwise([*logged.file_starts, len(x)])
+    anew = (i for i, stop in files if 0 < i < stop and counts_from_zero(x[i:stop], x[i - 1]))
+    return max(anew, default=0)
+
+
+def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, int, bool]:
     """Prefer a training to its test, exact numbers, more of them, and then doubles to singles.
 
     A second training in the same folder replaces the tables, and only adds to the event files.
     """
-    file, known = logged.sources[0].file, np.isfinite(logged.series.y)
-    axes = list(logged.series.axes.values())
-    points = known.sum()
-    if logged.file_starts and axes:
-        x = axes[0].values
-        files = itertools.pairwise([*logged.file_starts, len(x)])
-        anew = [i for i, stop in files if 0 < i < stop and counts_from_zero(x[i:stop], x[i - 1])]
-        latest = slice(max(anew, default=0), None)
-        points = len(np.unique(x[latest][known[latest]]))
-    is_test = logged.sources[0].is_evaluation
-    return is_test, file.is_rounded, -int(points), file.joining == "resumes"
+    source, known = logged.sources[0], np.isfinite(logged.series.y)
+    points, start = known.sum(), _last_pass(logged)
+    if logged.file_starts and logged.series.axes and not (every_pass and start):
+        x = next(iter(logged.series.axes.values())).values
+        points = len(np.unique(x[start:][known[start:]]))
+    file = source.file
+    return source.is_evaluation, file.is_rounded, -int(points), file.joining == "resumes"
 
 
 def _rows(series: Series, rows: np.ndarray | None) -> Series:
@@ -135,7 +145,7 @@ def concatenated(pairs: list[tuple[Source, Series]]) -> Logged:
 
 def _interleaved(pairs: list[tuple[Source, Series]]) -> Logged:
     """Merge parallel environments by the time at which each episode ended."""
-    whole, sources, _ = concatenated(pairs)
+    whole, sources, *_ = concatenated(pairs)
     if len(pairs) == 1:
         return Logged(whole, sources, [])
     lengths = np.concatenate([np.diff(part.axes["steps"].values, prepend=0) for _, part in pairs])

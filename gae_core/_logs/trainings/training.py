@@ -71,6 +71,7 @@ class Training:
         former_name: What release 1.1 called it, if that was after its final test.
         reward: The metric that is taken from it unless another is asked for.
         sequels: The trainings that go on where this one ends.
+        wants_every_pass: A log that holds all its launches beats one that only holds the last.
     """
 
     sources: list[Source]
@@ -80,6 +81,7 @@ class Training:
     reward: str | None = None
     metrics: dict[str, list[Holder]] = field(default_factory=dict)
     sequels: list[Training] = field(default_factory=list)
+    wants_every_pass: bool = False
 
     @property
     def lead(self) -> Source:
