@@ -1,8 +1,11 @@
 """The entries of a config that are no hyperparameters: seeds, times, paths and machines."""
 
 import re
+from typing import TypeVar
 
 from gae_core._vocabulary import EVALUATION, REWARD, SECOND, key, role, word_set, words
+
+T = TypeVar("T")
 
 _PLACE = word_set(
     "dir dirs directory folder path paths file filename logdir prefix suffix root url "
@@ -38,6 +41,15 @@ _FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a da
 _OUTCOME = word_set("best final last elapsed duration achieved")
 
 
+def without_address(value: T) -> T | str:
+    """Drop from a printed function or object what differs at every launch.
+
+    >>> without_address("<function relu at 0x7f3a>"), without_address(0.5)
+    ('<function relu>', 0.5)
+    """
+    return re.sub(r" at 0x[0-9A-Fa-f]+", "", value) if isinstance(value, str) else value
+
+
 def is_bookkeeping(name: str, value: object = "") -> bool:
     """Say whether a config entry tells only the seed, or when, where and how a run was logged.
 
@@ -58,8 +70,6 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
         return found.isdisjoint(_OF_A_WARM_UP)
     if key(name) in ("rank", "version"):  # LoRA's rank, and the v2 of a method
         return not re.fullmatch(r"4|8|16|32|64|128|256|v\d+", str(value))
-    if isinstance(value, str) and " at 0x" in value:
-        return True
     if last in (["screen", "width"], ["screen", "height"]):  # screen_size is what the agent sees
         return True
     if last[-1] in ("mean", "std") and isinstance(value, str) and _FITTED.match(value):

@@ -167,3 +167,14 @@ def test_what_is_no_sweep_has_no_tab(runs):
     report = analyze_curves(runs)
     assert "Sweep" not in content_of(report).topics()
     assert not {"sweep", "importance"} & report.tables.keys()
+
+
+def test_a_printed_function_is_a_hyperparameter_whatever_its_address():
+    scores = {"relu": 30, "tanh": 20, "gelu": 10, "elu": 5}
+    runs = [
+        trial({"act": f"<function {name} at 0x7f{seed}a>"}, score, seed)
+        for name, score in scores.items()
+        for seed in range(2)
+    ]
+    assert board(runs)["act"].tolist() == [f"<function {name}>" for name in scores]
+    assert set(board(runs)["runs"]) == {2}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gae_core._bookkeeping import is_bookkeeping
+from gae_core._bookkeeping import is_bookkeeping, without_address
 from gae_core._run import Run
 from gae_core._sweep.importance import Value
 from gae_core._vocabulary import ALGORITHM, role
@@ -62,7 +62,7 @@ def _spelled(values: Mapping[str, Value]) -> str:
 
 def _value(run: Run, name: str) -> Value:
     value = run.config.get(name)
-    return None if value != value else value  # NaN is an empty cell.
+    return None if value != value else without_address(value)  # NaN is an empty cell.
 
 
 def _seed(run: Run) -> tuple[list[tuple[int, str]], str]:

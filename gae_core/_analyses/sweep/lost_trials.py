@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from os.path import commonpath
 
-from gae_core._bookkeeping import is_bookkeeping
+from gae_core._bookkeeping import is_bookkeeping, without_address
 from gae_core._run import Config, Run, Runs
 from gae_core._selection.edits import as_read, chosen_failures
 from gae_core._vocabulary import role
@@ -59,7 +59,8 @@ def _fixed(runs: Sequence[Run]) -> Config:
 
 
 def _settings(config: Config) -> frozenset[tuple[str, object]]:
-    return frozenset(entry for entry in config.items() if not is_bookkeeping(*entry))
+    chosen = (entry for entry in config.items() if not is_bookkeeping(*entry))
+    return frozenset((name, without_address(value)) for name, value in chosen)
 
 
 def _names_another(task: str, config: Config, fixed: Config) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._bookkeeping import is_bookkeeping
+from gae_core._bookkeeping import is_bookkeeping, without_address
 from gae_core._errors import InputError
 from gae_core._logs.labels import name_parts
 from gae_core._logs.tables.modes import tells_a_mode
@@ -17,7 +17,6 @@ _TASK_KEYS = "map_name map env_id env_name scenario_name scenario task_name task
 _METHOD_KEYS = "algorithm algorithm_name algo alg method agent agent_name algo_name alg_name"
 _NAME_KEY = re.compile(r"(^|_)(run|exp|experiment|trial|wandb)?_?(name|title|label|tag|id)$")
 _LAST_COUNT = re.compile(r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)")
-_ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")  # as in <function relu at 0x7f3a>
 _SIZES = re.compile(r"\d+([-_.]\d+)*")
 _MOST_UNSET, _MOST_OVERRIDES = 3, 12
 
@@ -57,7 +56,7 @@ def _meaning(name: str, value: object) -> object:
     """Reduce a value to what is the same between seeds, as a run's own name is not."""
     if not isinstance(value, str) or vocabulary.ALGORITHM.fullmatch(value):
         return value
-    text = _ADDRESS.sub("", value[:500])
+    text = without_address(value[:500])
     is_name = bool(_NAME_KEY.match(vocabulary.key(name.rpartition(".")[2])))
     if not (vocabulary.is_tuned(name) and _SIZES.fullmatch(text)):
         by_letter = is_name or not re.fullmatch(r"[sS]\d+", text)
@@ -82,8 +81,7 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
     for name, found in values.items():
         if len(found) == 1 and counts[name] == len(configs):
             continue
-        plain = (_ADDRESS.sub("", value) if isinstance(value, str) else value for value in found)
-        if any(is_bookkeeping(name, value) for value in plain):
+        if any(is_bookkeeping(name, value) for value in found):
             continue
         if len({_meaning(name, value) for value in found}) > 1:
             differing.append(name)
