@@ -32,6 +32,10 @@ _STARTED_FROM = word_set(
     "pretrained base dataset ref reward expert demo demos teacher map maze level layout scene "
     "scenario route track xml urdf"
 )
+_GIVEN = word_set("data model policy weights checkpoint ckpt load init config cfg input train date")
+_WRITTEN = word_set(
+    "save saving out output log logs logger logging result results seed wandb tensorboard run"
+)
 _OF_A_WARM_UP = word_set(
     "steps frames episodes size samples trajs trajectories"
 )  # as in seed_steps
@@ -92,6 +96,16 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
     )
     is_count &= not isinstance(value, str) or not value or last[1:] == ["id"]
     return is_count or bool(found & _OUTCOME and found & (REWARD | SECOND))
+
+
+def may_be_input(name: str) -> bool:
+    """Say whether an entry that passes for a path or a date may tell what a run was given.
+
+    >>> [may_be_input(n) for n in ("model_path", "start_date", "save_model_path", "log_dir")]
+    [True, True, False, False]
+    """
+    found = set(words(name))
+    return bool(found & _GIVEN) and not found & _WRITTEN and found != {"data", "dir"}
 
 
 def _is_of_a_machine(name: str, value: object) -> bool:

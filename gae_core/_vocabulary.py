@@ -62,7 +62,9 @@ EVALUATION = word_set("eval evals evaluation evaluations test testing val valid 
 AVERAGED = word_set(
     "mean means avg average averaged running smoothed smooth moving rolling ema ma sma"
 )
-_NEUTRAL = word_set("train training total sum cumulative rollout charts env raw per of all list")
+_NEUTRAL = word_set(
+    "train training total sum cumulative rollout charts env raw per of all list returned"
+)
 SPREAD = word_set(
     "std stds stdev stddev sd se sem stderr var variance min max ci err error lower upper"
 )

@@ -16,11 +16,22 @@ _NOISE = re.compile(
     r"\d{2,4}[-/.]\d\d[-/.]\d{2,4}[T_ ](?=\d\d:)|\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:INFO|DEBUG)\b"
     r"|\.py:\d+|(?:±|\+/?-) ?(?:[\d.]+|nan)|\[[-\d.e ]+[, ] *-?\d[^\]]*\]"
 )
-_WRAPPING = re.compile(r"\b(?:np\.\w+|tensor|array)\(\[*|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]")
+_WRAPPING = re.compile(
+    r"\b(?:np\.\w+|tensor|tf\.Tensor|(?:Device)?[Aa]rray)\(\[*"
+    r"|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]"
+)
 _TWO_CELLS = re.compile(r"^(  [A-Za-z_/]+  +)\|(?= +\S+$)")  # as RLCard prints
-_AFTER = re.compile(r"(?:\bafter|^ *\[) *(\d+) ((?:time ?)?steps|frames|ep(?:isode)?s)\b", re.I)
+_AFTER = re.compile(
+    r"(?:\bafter|^ *\[) *(\d+(?:(?:\.\d+)?(?-i:[kKM]))?) ((?:time ?)?steps|frames|ep(?:isode)?s)\b",
+    re.I,
+)
 _RESPELLED = (  # Counts that stand before their unit, or inside the reward's name.
     (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),
+    (re.compile(r"(?i)^((?:episode|step|iteration)s?:? )\d+ ?[-–] ?(?=\d+ ?[:,|])"), r"\1"),
+    (
+        re.compile(r"Min/Mean/Max (reward): *(\S+?)/ *(\S+?)/ *([^\s,]+)", re.I),
+        r"|min \1=\2|mean \1=\3|max \1=\4",
+    ),
     (re.compile(r"^(\d+)(?:st|nd|rd|th) (episode|epoch|iteration)\b", re.I), r"\2=\1|"),
     (
         re.compile(r"^([a-z ]{0,30}(?:reward|score|return)) [a-z]{2,3} (episode) (\d+) ?:", re.I),
@@ -58,7 +69,6 @@ _SPELLED_OUT = {
     "game": "episode",
 }
 _QUALIFIERS = {"per", "this", "last", "in", "x"} | vocabulary.EPISODE | vocabulary.AVERAGED
-_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6}
 _LONGEST_LINE = 2000
 
 
@@ -135,7 +145,7 @@ def _named_values(text: str) -> tuple[dict[str, str], str]:
             continue
         is_x = vocabulary.axis_rank(name)
         scope = set(vocabulary.words(f"{skipped} {name}" if is_x else skipped))
-        is_evaluation = bool(scope & vocabulary.EVALUATION) or (
+        is_evaluation = bool(scope & {"evaluator", *vocabulary.EVALUATION}) or (
             is_evaluation and "train" not in scope
         )
         values.setdefault(as_evaluation(name) if is_evaluation else name, _spelled(match))
@@ -190,5 +200,5 @@ def _is_known(name: str) -> bool:
 
 def _spelled(match: re.Match[str]) -> str:
     if match["scale"] and (number := spelling.number(match["number"])) is not None:
-        return f"{number * _SCALES[match['scale']]:.15g}"
+        return f"{number * spelling.SCALES[match['scale']]:.15g}"
     return match["number"] or match["word"]

@@ -16,6 +16,8 @@ _WRAPPED = re.compile(
     r"(?:np\.\w{1,9}\(|tensor\(|array\(|tf\.Tensor\(|(?=\[))\[* *([^\s,()\[\]]{1,40}) *\]*"
     r"(?:, ?[a-z_]+=.{1,80})?\)?|(\S{1,40}) ?(?:%|(?:±|\+/?-) ?[\d.]+)"
 )
+_COUNT = re.compile(r"(\d+) ?/ ?\d+|\d+ ?[-–] ?(\d+)|(\d+(?:\.\d+)?) ?([kKM])", re.A)
+SCALES = {"k": 1e3, "K": 1e3, "M": 1e6}
 _WORDS = {"true": 1.0, "false": 0.0, "np.true_": 1.0, "np.false_": 0.0}
 
 _TO_ASCII = str.maketrans("−–—‐‑－＋．０１２３４５６７８９", "------+.0123456789")
@@ -48,6 +50,16 @@ def unwrapped(word: str) -> float | None:
     """
     found = _WRAPPED.fullmatch(word)
     return number(found[1] or found[2]) if found else None
+
+
+def count(word: str) -> float | None:
+    """Return the count that is reached, however a loop wrote it.
+
+    >>> count("10/600"), count("1.5k"), count("101-200"), count("2024-03-01")
+    (10.0, 1500.0, 200.0, None)
+    """
+    found = _COUNT.fullmatch(word)
+    return float(found[1] or found[2] or found[3]) * SCALES.get(found[4], 1) if found else None
 
 
 def is_number(word: str) -> bool:

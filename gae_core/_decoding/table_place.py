@@ -237,9 +237,12 @@ def _numbered_header(cells: list[str], following: list[Row]) -> bool:
     if not following or names != [str(first + i) for i in range(len(names))]:
         return False
     below = following[0][1]
-    return (
-        below[0] == "0" if cells[0] == "" else len(names) > 1 and all("." in c for c in below if c)
-    )
+    if cells[0] == "":
+        return below[0] == "0"
+    # In a column of fractions, a whole number would have its point too.
+    columns = zip(*(row for _, row in following), strict=False)
+    has_points = len(following) >= 10 and any(all("." in c for c in cells) for cells in columns)
+    return has_points or (len(names) > 1 and all("." in cell for cell in below if cell))
 
 
 def _known_names(cells: list[str]) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.hyperparameters import varying
-from gae_core._logs.labels.name_parts import take_seed, without_stamps
+from gae_core._logs.labels.name_parts import launch_folder, take_seed, without_stamps
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.scales import is_distinctive
 from gae_core._logs.trainings.file_names import take_apart
@@ -23,6 +23,7 @@ _SUMMING_UP = re.compile(
     r"(?i)(^|[_/ -])(mean|avg|average[ds]?|median|std|aggregated?|combined|merged|summary)$"
     r"|^(mean|avg|averaged?|aggregated?)[_/ -]"
 )
+_SMOOTHED = re.compile(r"(?i)[_/ -](smoothed|(moving|running|rolling)_?(avg|average|mean))$")
 _SPARE = re.compile(r"(?i)(?<![a-z])(copy|backup|bak|old|latest|last|tmp|temp)(?![a-z])|\(\d\)")
 _OF_A_SAVE = {
     *("final", "full", "latest", "last", "partial", "interrupted", "backup", "checkpoint", "ckpt"),
@@ -180,6 +181,9 @@ def _is_spare(copy: Training, first: Training) -> bool:
     name = "".join(copy.parts[-1:])
     has_its_name = (name,) == first.parts[-1:] and ALGORITHM.search(name)
     is_extract = copy.metrics.keys() != first.metrics.keys() and copy.algorithms == first.algorithms
+    # A folder that is named for a seed alone may hold several methods, and one with a time hardly.
+    home, other = (launch_folder(training.lead.file.path) for training in (copy, first))
+    is_extract |= home == other and bool(take_seed(home)[1]) and without_stamps(home) != home
     is_twin = bool(has_its_name or is_extract) and not _were_launched_apart(copy, first)
     if copy.config and first.config and varying([copy, first]):
         return False
@@ -208,7 +212,7 @@ def averages(labels: Mapping[Training, Labels], remarks: Remarks) -> set[Trainin
     found = set()
     for training, (group, task, _) in labels.items():
         rest = _SUMMING_UP.sub("", group)
-        is_twin = (group.removesuffix("_smoothed"), task) in sizes and group.endswith("_smoothed")
+        is_twin = (raw := _SMOOTHED.sub("", group)) != group and (raw, task) in sizes
         if is_twin or (rest != group and sizes[group, task] == 1 < sizes[rest, task]):
             remarks.add("averages_skipped", training.name)
             found.add(training)

@@ -108,6 +108,7 @@ class Parsed:
         config: Hyperparameters of the trainings that it lies with.
         title: A better name for `folder`.
         task: The only task that a printout's banner names.
+        host: The machine that wrote it, where its folder may be named for that.
         is_deleted: The tool has marked the training in `folder` as deleted.
         problem: Why a file that looked like a log gave nothing.
         is_empty: The problem is that it has at most a header.
@@ -126,6 +127,7 @@ class Parsed:
     config: Config = field(default_factory=dict)
     title: str = ""
     task: str = ""
+    host: str = ""
     is_deleted: bool = False
     saved: Runs | None = None
     problem: str = ""

@@ -22,6 +22,7 @@ from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
 _FEW_POINTS, _MOST_RIVALS = 30, 5
+_FIRST_POINTS = 2
 _HOUR = 3600
 _ADVICE = "If it is not, choose another metric."
 
@@ -100,12 +101,15 @@ def _default(
         # Traces of tests may be many, and hold a return_temp.
         trained = {n for t, n in bests.items() if not t.is_evaluation}
         odd = {n for n in sure if n not in trained and (reward_rank(n) or ())[:2] > (1, 0)}
+        # A launch that died before its first episode ended lacks only the tool's own reward.
+        lasting = [t for t, n in bests.items() if t.points(n) > _FIRST_POINTS] or trainings
+        held = Counter(name for training in lasting for name in training.metrics)
         best = min(
             set(sure or bests.values()),
-            key=lambda n: (n in odd, -coverage[n], n not in placed, reward_rank(n), len(n), n),
+            key=lambda n: (n in odd, -held[n], n not in placed, reward_rank(n), len(n), n),
         )
         first = next(training for training in trainings if best in training.metrics)
-        best = _not_summed(best, first)
+        best = _its_return(_not_summed(best, first), first)
         rank = reward_rank(best) or ()
         rivals = [n for n in coverage if n != best and (reward_rank(n) or ())[:4] == rank[:4]]
         rivals = [
@@ -130,19 +134,30 @@ def _default(
     return unknown[0] if unknown else None
 
 
+def _size(training: Training, metric: str) -> Floats:
+    y = training.metrics[metric][0].series.y
+    return np.abs(y[np.isfinite(y)])
+
+
+def _its_return(reward: str, training: Training) -> str:
+    """Where avg_return is far larger than avg_reward, the latter is that of one step."""
+    wanted = vocabulary.key(reward).replace("reward", "return")
+    for name in (n for n in training.metrics if n != reward and vocabulary.key(n) == wanted):
+        steps, returns = _size(training, reward), _size(training, name)
+        is_total = (np.diff(returns) >= 0).all() and len(returns) > _FEW_POINTS
+        if len(steps) and len(returns) and returns.mean() > 5 * steps.mean() and not is_total:
+            return name
+    return reward
+
+
 def _may_be_its_sums(reward: str, training: Training) -> list[str]:
     """Return the rewards that are far rarer and larger, as returns are beside each step's."""
-
-    def values(name: str) -> Floats:
-        series = training.metrics[name][0].series
-        return np.abs(series.y[np.isfinite(series.y)])
-
     others = [name for name in filter(is_reward, training.metrics) if name != reward]
     is_each = training.metrics[reward][0].source.log.is_by_episode
     if not others or is_each or vocabulary.EPISODE.intersection(vocabulary.words(reward)):
         return []
-    steps = values(reward)
-    rivals = {name: values(name) for name in others[:_MOST_RIVALS]}
+    steps = _size(training, reward)
+    rivals = {name: _size(training, name) for name in others[:_MOST_RIVALS]}
     rare = {name: y for name, y in rivals.items() if 5 < len(y) <= len(steps) / 10}
     return [name for name, y in rare.items() if y.mean() > 5 * steps.mean()]
 

@@ -13,6 +13,7 @@ from gae_core._logs.log import Log, Parsed
 from gae_core._logs.paths import ancestors, folder_of, name_of, own_key_endings, stem_of
 
 _DOWNLOAD = re.compile(r"run[-_](.+?)[-_]tag[-_](.+)")
+_HOST = re.compile(r"tfevents\.\d+\.(.+?)(\.\d+\.\d+.*)?$")
 
 
 def _parse(file: Opened) -> Parsed | None:
@@ -32,7 +33,8 @@ def _parse(file: Opened) -> Parsed | None:
         started=min(tag.wall_time[0] for tag in events.scalars.values()),
         replaces_from=events.purge_step,
     )
-    return dataclasses.replace(parsed, logs=(log,))
+    host = _HOST.search(name_of(file.path))
+    return dataclasses.replace(parsed, logs=(log,), host=host[1] if host else "")
 
 
 def _claim(files: Sequence[Parsed]) -> list[Parsed]:

@@ -14,7 +14,7 @@ from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.group_doubts import doubt_groups
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.logged_settings import doubt_parted_equals, logged_settings
-from gae_core._logs.labels.numbering import look_like_seeds, look_like_settings
+from gae_core._logs.labels.numbering import doubt_number, look_like_seeds, look_like_settings
 from gae_core._logs.scales import are_alike, move_together
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training, shared_depth
@@ -166,6 +166,7 @@ def _part(
 def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
     is_bare = all(map(str.isdecimal, seeds)) and not _COUNTED.search(runs[0].name)
     are_fractions = len({seed.lstrip("0") for seed in seeds}) < len(seeds)  # 01 and 001
+    is_bare &= not all(map(hyperparameters.has_full_config, runs))  # which would show the setting
     return is_bare and (are_fractions or look_like_settings([int(seed[:18]) for seed in seeds]))
 
 
@@ -201,11 +202,9 @@ def _against_seeds(
         return "they rise and fall together, as the agents of one training do"
     if _WORKER.search("/".join(runs[0].parts[-2:])):
         return "they are numbered as the workers of one training"
-    if any(found[3] == seeds[0] for found in name_parts.SETTING.finditer(runs[0].name)):
-        return "the word before their numbers suggests a setting"
+    if reason := doubt_number(runs[0].name, seeds[0]):
+        return reason
     if _lie_below_a_setting(runs):
         return "the name above their numbers suggests a setting"
-    if re.search(rf"[A-Za-z]_{re.escape(seeds[0])}_\d{{2,3}}$", runs[0].name):
-        return "another number follows theirs"
     is_attempt = name_parts.ATTEMPT.search(runs[0].parts[-1] if runs[0].parts else "")
     return "they are numbered as experiments" if is_attempt and not runs[0].config else ""

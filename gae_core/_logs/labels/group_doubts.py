@@ -7,12 +7,19 @@ from collections.abc import Mapping, Sequence
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.paths import folder_of
+from gae_core._logs.paths import folder_of, name_of
 from gae_core._logs.scales import are_alike, overlap
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
 from gae_core._run import Trace
-from gae_core._vocabulary import ALGORITHM, EVALUATION, HYPERPARAMETERS, is_tuned, words
+from gae_core._vocabulary import (
+    ALGORITHM,
+    EVALUATION,
+    HYPERPARAMETERS,
+    is_tuned,
+    names_a_run,
+    words,
+)
 
 _EVALUATED = EVALUATION - {"val", "valid"}
 _TRAINING = re.compile(r"(?i)^train(ing)?[_/-]|[_/-]train(ing)?$")
@@ -31,7 +38,7 @@ def doubt_groups(
     """Note each doubt on the groups, once the runs in them are settled."""
     _weigh_groups(labels, curves, doubts)
     _doubt_strays(labels, doubts)
-    _doubt_lodgers(labels, doubts)
+    _doubt_lodgers(labels, curves, doubts)
     _doubt_counted_tasks({label.task for label in labels.values()}, doubts)
     _doubt_instances(labels, doubts)
     _doubt_evaluations(labels, doubts)
@@ -53,19 +60,35 @@ def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
         doubts.suspects += strays
 
 
-def _doubt_lodgers(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
-    """Doubt a run that lies in a tool's folder for another, under a name that tells of none."""
+def _doubt_lodgers(
+    labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], doubts: Doubts
+) -> None:
+    """Doubt a run that lies in the folder of another, under a name that tells of none."""
     hosts = {training.lead.file.folder: training for training in labels}
+    seeds = defaultdict(list)
+    for training in labels:
+        folder = folder_of(training.lead.file.path)
+        if len(training.lead.file.logs) == 1 and name_parts.take_seed(name_of(folder))[1]:
+            seeds[folder].append(training)
+    for found in (found for found in seeds.values() if len(found) > 1):
+        main = max(found, key=lambda t: len(curves[t].y))
+        shorter = [t for t in found if 2 * len(curves[t].y) <= len(curves[main].y)]
+        for training in (t for t in shorter if not names_a_run(name_of(t.lead.file.path))):
+            _doubt_lodger(training, main, doubts)
     for training in labels:
         file = training.lead.file
         host = hosts.get(folder_of(file.path))
         if host and file.folder is None and training.lead.is_in_folder:
-            doubts.on_files.setdefault(
-                "lodgers",
-                f"{file.path} counts as a run, but lies in the folder of {host.name}. If it is "
-                "another log of that training, exclude it.",
-            )
-            doubts.suspects.append(training)
+            _doubt_lodger(training, host, doubts)
+
+
+def _doubt_lodger(training: Training, host: Training, doubts: Doubts) -> None:
+    doubts.on_files.setdefault(
+        "lodgers",
+        f"{training.lead.file.path} counts as a run, but lies in the folder of {host.name}. If it "
+        "is another log of that training, exclude it.",
+    )
+    doubts.suspects.append(training)
 
 
 def _doubt_counted_tasks(tasks: set[str], doubts: Doubts) -> None:
@@ -142,13 +165,17 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
             families[before, after, task][int(found[0])] = training
     for (before, after, _), family in families.items():
         runs, numbers = list(family.values()), set(family)
-        if len(runs) < 2 or _is_claimed(before, after):
+        word = "".join(words(before)[-1:]) if before.endswith("_") else ""
+        # Few settings are tried at 0, 1 and 2.
+        from_zero = set(range(max(len(numbers), 2 if word == "agent" else 3)))
+        is_from_zero = word in HYPERPARAMETERS and numbers == from_zero
+        if len(runs) < 2 or (_is_claimed(before, after) and not is_from_zero):
             continue
         is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS
         are_configured = all(map(hyperparameters.has_full_config, runs))
         is_column = before.endswith("=") and all(t.group and not t.seed for t in runs)
-        is_likely = (is_count and len(runs) > 2) or are_configured
-        if is_likely and (is_column or not hyperparameters.varying(runs)):
+        is_likely = (is_count and len(runs) > 2) or are_configured or is_from_zero
+        if is_likely and (is_column or word == "agent" or not hyperparameters.varying(runs)):
             names = listed([f"{before}{number}{after}" for number in family], 3)
             advice = _ON_A_COLUMN if is_column else _ON_A_NAME
             doubts.on_parts["counted"] = f"{names} are compared as methods. {advice}"

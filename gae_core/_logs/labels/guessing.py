@@ -11,6 +11,7 @@ from gae_core._logs.labels import name_parts
 from gae_core._logs.labels.hyperparameters import configured_methods
 from gae_core._logs.labels.numbering import take_numbered_seeds, take_repeated_counts
 from gae_core._logs.labels.task_names import Segments, numbered_tasks, take_tasks, tasks_by_position
+from gae_core._logs.paths import numberless
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Source, Training, shared_depth
 from gae_core._numbers import listed
@@ -25,6 +26,7 @@ _MANY_RUNS = 100
 _TRY = re.compile(r"_[1-9]\d?$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
+_JOB = re.compile(r"(?i)(nohup|out|output|stdout|job|slurm)[-_]?\d+")
 _DEBRIS = " _,;:=.-{}"
 _EDGE = r"[\s_,;:=.-]"
 _FILLER_AT_ENDS = re.compile(rf"^((({_FILLER})({_EDGE}+|$))+)|({_EDGE}({_FILLER}))+$", re.I)
@@ -55,7 +57,7 @@ def guess_labels(
     paths = [
         "/".join(_telling_parts(*pair, shared))[:500] for pair in zip(trainings, alone, strict=True)
     ]
-    texts, tasks = take_tasks(paths, trainings)
+    texts, tasks = take_tasks(_without_hosts(paths, trainings), trainings)
     if not any(tasks):
         texts, tasks = numbered_tasks(texts, doubts)
     texts, seeds = _take_seeds(_without_tries(texts, trainings), doubts)
@@ -81,6 +83,17 @@ def guess_labels(
     shared_task = name_parts.take_task(context)[1]
     groups = _with_one_echo(groups)
     return list(map(Labels, groups, [task or shared_task for task in tasks], seeds))
+
+
+def _without_hosts(paths: list[str], trainings: Sequence[Training]) -> list[str]:
+    """Drop the machine that PyTorch puts after the time in a folder's name, if that varies."""
+    hosts = [training.lead.file.host for training in trainings]
+    stamped = (re.compile(rf"(?<=\d\d-\d\d-\d\d_){re.escape(host)}") for host in hosts)
+    return (
+        [s.sub("", p) for s, p in zip(stamped, paths, strict=True)]
+        if len(set(hosts)) > 1
+        else paths
+    )
 
 
 def _with_one_echo(groups: list[str]) -> list[str]:
@@ -224,9 +237,10 @@ def _groups(rests: list[Segments], tasks: list[str], trainings: Sequence[Trainin
 
 
 def _are_suites(groups: list[str], tasks: list[str]) -> bool:
-    """Say whether the groups, such as atari and dmc, only sort the tasks."""
+    """Say whether the groups, such as atari and dmc or nohup1 and nohup2, only sort the tasks."""
     tasks = [vocabulary.key(task).replace("_", "") for task in tasks]
-    is_sorting = len(set(zip(groups, tasks, strict=True))) == len(set(tasks)) > len(set(groups))
+    kinds = len(set(map(numberless, groups))) if _JOB.fullmatch(groups[0]) else len(set(groups))
+    is_sorting = len(set(zip(groups, tasks, strict=True))) == len(set(tasks)) > kinds
     return is_sorting and not any(map(ALGORITHM.search, set(groups)))
 
 

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import PureWindowsPath
 from typing import Protocol
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._bookkeeping import is_bookkeeping, without_address
+from gae_core._bookkeeping import is_bookkeeping, may_be_input, without_address
 from gae_core._errors import InputError
 from gae_core._logs.labels import name_parts
 from gae_core._logs.tables.modes import tells_a_mode
@@ -91,6 +92,23 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
                 unset.append(name)
     # Many settings that only some runs have come from a file that the others lack.
     return sorted(differing + (unset if len(unset) <= max(_MOST_UNSET, fewest // 5) else []))
+
+
+def varying_inputs(trainings: Sequence[Configured]) -> list[str]:
+    """Return the dates, and the paths that differ in more than their folder, seed or count."""
+
+    def given(name: str, text: object) -> object:
+        if not isinstance(text, str):
+            return text is True and "load" in name
+        if name != "date" and "date" in vocabulary.words(name):
+            return text
+        return _meaning("name", re.sub(r"\.[a-z]\w{0,10}$", "", PureWindowsPath(text[-500:]).name))
+
+    return [
+        name
+        for name in filter(may_be_input, trainings[0].config)
+        if len({given(name, t.config[name]) for t in trainings if name in t.config}) > 1
+    ]
 
 
 def has_full_config(training: Configured) -> bool:

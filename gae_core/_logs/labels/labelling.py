@@ -146,7 +146,10 @@ def _split_by_config(
             f"Runs were kept apart that differ in {listed(lengths, 2)}, which may only say how "
             "long they trained. To pool them, group by the hyperparameters that matter."
         )
-        doubts.group_by = _pooling(trainings, labels, differing, lengths)
+    inputs = _doubt_inputs(trainings, split, doubts)
+    if lengths or inputs:
+        names = sorted(set(inputs).union(*differing.values()).difference(lengths))
+        doubts.group_by = _grouping(trainings, labels, names)
     recurring = Counter(seed for _, _, seed in set(labels))
     seeds = defaultdict(list)
     for training, old, new in zip(trainings, labels, split, strict=True):
@@ -162,14 +165,23 @@ def _split_by_config(
     return split
 
 
-def _pooling(
-    trainings: Sequence[Training],
-    labels: list[Labels],
-    differing: dict[str, list[str]],
-    ignored: list[str],
-) -> str:
-    """Return the other settings, if grouping by them would pool no two methods."""
-    names = sorted({name for found in differing.values() for name in found}.difference(ignored))
+def _doubt_inputs(trainings: Sequence[Training], labels: list[Labels], doubts: Doubts) -> list[str]:
+    """Doubt seeds that were given other data or another model, and return those settings."""
+    cells = defaultdict(list)
+    for training, label in zip(trainings, labels, strict=True):
+        cells[label[:2]].append(training)
+    if inputs := sorted(
+        {n for runs in cells.values() for n in hyperparameters.varying_inputs(runs)}
+    ):
+        doubts.on_parts["inputs"] = (
+            f"Runs count as seeds of one group that differ in {listed(inputs, 3)}. If that tells "
+            "what they were given, and not only where it lay, group by it."
+        )
+    return inputs
+
+
+def _grouping(trainings: Sequence[Training], labels: list[Labels], names: list[str]) -> str:
+    """Return the algorithm and these settings, if grouping by them would pool no two methods."""
     names = hyperparameters.method_keys(trainings)[:1] + names
     pairs = zip(trainings, labels, strict=True)
     groups = {(hyperparameters.describe(t, names), label.group) for t, label in pairs}

@@ -60,6 +60,8 @@ _TASK_NAMES = (
     "cliff_?walking cup dog finger fish frozen_?lake half_?cheetah hopper humanoid "
     "inverted_?double_?pendulum inverted_?pendulum lunar_?lander mountain_?car pendulum "
     "point_?mass pusher quadruped reacher swimmer taxi walker "
+    "(?:mountain_?car|lunar_?lander)_?continuous bipedal_?walker_?hardcore humanoid_?standup "
+    "frozen_?lake_?(?:4x4|8x8) gsm8k math_?500 "
     "bigfish bossfight caveflyer chaser climber coinrun dodgeball fruitbot heist jumper leaper "
     "maze miner ninja plunder starpilot crafter "
     "alien amidar assault asterix asteroids atlantis bank_?heist battle_?zone beam_?rider "
@@ -89,7 +91,7 @@ _VARIANT = (
     r"|(?:(?<=walker.)|(?<=cheetah.)|(?<=humanoid.)|(?<=dog.)|(?<=quadruped.))run"
     r"|(?<=swimmer.)swimmer(?:6|15)"
 )
-_FAMILY = "MiniGrid|MiniWorld|BabyAI|MiniHack|Isaac|MinAtar|Safety"
+_FAMILY = "MiniGrid|MiniWorld|BabyAI|MiniHack|Isaac|MinAtar|Safety|SuperMarioBros|rware|Foraging"
 _META_WORLD = (
     "(?:assembly|basketball|disassemble|hammer|push|reach|soccer|sweep|(?:bin|box|button|coffee"
     "|dial|door|drawer|faucet|hand|handle|lever|peg|pick|plate|shelf|stick|window)(?!-v))"

@@ -7,12 +7,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.labels.name_parts import BREAK
+from gae_core._logs.labels.name_parts import BREAK, SETTING
+from gae_core._logs.trainings.file_names import take_apart
 
 _NO_COUNT = re.compile(r"(?<=[A-Za-z])(?:[_= ]-\d|[_= -]?\d+\.\d+(?![\d.]))")
 _IN_A_QUANTITY = re.compile(  # before the 3 of 1e-3, 1e_3, lr_10-3, 0,3 or n_critics_3
     r"(?i)(\de[-_]|(lr|alpha|eps)\w{0,6}[_= ]10-|(?<!\d)0,|(?<![a-z])(n|nb|num)_[a-z]{2,}s[_ -])$"
 )
+_VARIANT = re.compile(  # In no_clip_2 and high_lr_2, the setting already has its value.
+    r"(?i)(?<![a-z])(no|without|high(er)?|low(er)?|small(er)?|large(r)?|big|auto|adaptive)[_-]"
+    r"[a-z]+[_-]$"
+)
+_FEATURES = vocabulary.word_set("gae entropy noise clip lambda epsilon alpha kl buffer dropout")
+"""These end the name of a method as often as they start a setting."""
 _COUNTED = {
     *("agents", "players", "envs", "workers", "layers", "units", "neurons", "heads", "bins"),
     *("steps", "timesteps", "episodes", "eps", "epochs", "frames", "actions", "obstacles"),
@@ -104,10 +111,29 @@ def take_repeated_counts(
             continue
         values = {int(number) for number in shared}
         is_claimed = word in vocabulary.HYPERPARAMETERS and max(values) < 1000
+        is_claimed &= not (word in _FEATURES and "" in words[shared])
         if look_like_seeds(values) and not _are_sizes(values) and not is_claimed:
             for i, number in numbers.items():
                 texts[i], seeds[i] = rest, number
     return texts, seeds
+
+
+def doubt_number(name: str, seed: str) -> str:
+    """Say what in a name suggests that the number which was taken for its seed is none.
+
+    >>> doubt_number("dqn_3_ghosts", "3"), doubt_number("dqn_3_rewards", "3")
+    ('the word after their numbers suggests a setting', '')
+    """
+    if any(found[3] == seed for found in SETTING.finditer(name)):
+        return "the word before their numbers suggests a setting"
+    found = re.search(rf"([A-Za-z]*)_{re.escape(seed)}(?:_([^_/]+))?$", name)
+    if not found or re.fullmatch(_COUNTING, before := found[1].lower()):
+        return ""
+    if before in _FEATURES and len(seed) < 4 and not _VARIANT.search(name[: found.end(1) + 1]):
+        return "the word before their numbers suggests a setting"
+    if re.fullmatch(r"[a-z]{3,}[^su]s", after := found[2] or "") and take_apart(after).rest:
+        return "the word after their numbers suggests a setting"
+    return "another number follows theirs" * bool(before and re.fullmatch(r"\d{2,3}", after))
 
 
 def _numbers(text: str) -> list[_Number]:
@@ -123,7 +149,10 @@ def _numbers(text: str) -> list[_Number]:
             counts = re.fullmatch(_LOGGED, word) or vocabulary.ALGORITHM.fullmatch(word)
             is_free = bool(counts) and not is_whole_name
         else:
-            is_free = word not in vocabulary.HYPERPARAMETERS and "=" not in gap
+            is_variant = _VARIANT.search(text[max(0, start - 40) : start])
+            is_free = (
+                word not in vocabulary.HYPERPARAMETERS or bool(is_variant)
+            ) and "=" not in gap
             is_free &= not _IN_A_QUANTITY.search(text[max(0, start - 40) : start])
             is_free &= gap != "(" or not word or 0 < int(match["number"][:9]) < 20  # TD(0)
             is_free &= not (

@@ -19,7 +19,7 @@ _NOT_A_TASK = re.compile(
 )
 _METHOD = re.compile(rf"{ALGORITHM.pattern}|^(ours|baseline|proposed)$", re.I)
 _LIKE_A_TASK = re.compile(
-    r"(?i)env|map|task|level|world|game|grid|maze|room|-v\d+$"
+    r"(?i)env|map|task|level|world|game|grid|maze|room|(-|(?-i:^[A-Z]{2}[a-z]?))v\d+$"
     r"|^((\d+[cmsz])+|MMM\d?|corridor|bane_vs_bane|\d\w+_vs_\d\w+)$"  # StarCraft's maps
 )
 _NUMBERED_TASK = re.compile(

@@ -158,9 +158,9 @@ def _may_be_reward(y: Floats) -> bool:
 
 def _counters(lines: dict[str, Floats], side: str) -> dict[str, Axis]:
     """Return the first lines that count steps or episodes, the fastest first."""
-    found: dict[str, Axis] = {}
+    found, last = dict[str, Axis](), next(reversed(lines.values()))
     for name, x in list(lines.items())[: min(len(lines) - 1, 3 if side == "column" else 1)]:
-        if not _counts(x, is_first=not found) or (side == "row" and not _is_x_row(x)):
+        if not _counts(x, is_first=not found) or (side == "row" and not is_x_row(x, last)):
             break
         is_each = np.nanmedian(np.diff(x)) <= 1
         found[name] = Axis(x, "episode" if is_each else "step")
@@ -175,8 +175,12 @@ def _counts(x: Floats, *, is_first: bool) -> bool:
     return bool(is_first and is_whole and len(x) > 20 and (x[1:] > x[:-1]).mean() > 0.9)
 
 
-def _is_x_row(x: Floats) -> bool:
-    return bool(x[-1] >= 100 * len(x) or (len(x) >= 20 and (np.diff(x) == 1).all() and x[0] < 2))
+def is_x_row(x: Floats, below: Floats) -> bool:
+    """Say whether a row counts on for longer than a reward would, or evenly, unlike one below."""
+    gaps = np.unique(np.diff(x))
+    is_even = len(x) >= 20 and len(gaps) == 1 and x[0] in (0, 1, gaps[0]) and gaps[0] > 0
+    is_long = x[-1] >= 100 * len(x)
+    return bool(is_long or (is_even and (len(x) >= 100 or np.ptp(np.diff(below)) != 0)))
 
 
 def as_one_run(log: Log) -> Log:

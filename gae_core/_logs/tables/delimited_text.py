@@ -1,8 +1,7 @@
-"""Delimited text as logs: with a header, without one, or with a run in each row."""
+"""Delimited text as logs, with a header or without one."""
 
 import dataclasses
 import functools
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +13,12 @@ from gae_core._decoding.encoding import as_text
 from gae_core._decoding.sections import titled_sections
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._logs.log import UNNAMED, Axis, Log, check_run_count
-from gae_core._logs.tables.bare import array_logs, unnamed_log
+from gae_core._logs.log import UNNAMED, Log
+from gae_core._logs.tables.bare import array_logs
 from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_up, label
 from gae_core._logs.tables.long import table_logs
 from gae_core._logs.tables.run_per_line import line_logs
+from gae_core._logs.tables.run_per_row import labelled_rows, named_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,6 +70,11 @@ def _block_logs(frame: "pd.DataFrame", data: bytes, path: str) -> tuple[list[Log
         if all(str(name).isdecimal() for name in names[1:]) and 0 not in names:
             metrics, rows = [names[0], *metrics], [np.array(names[1:], np.float64), *rows]
         return table_logs(dict(zip(metrics, rows, strict=True)), path)
+    bare = [name for name in names if name != ""]
+    if len(bare) > 1 and bare == list(map(str, range(len(bare)))) and _has_x_first(frame[bare]):
+        return array_logs(frame[bare].to_numpy(), path)
+    if runs := labelled_rows(frame, path):
+        return runs
     if 0 not in names and (len(frame) >= len(names) - 1 or not all(map(str.isdecimal, names[1:]))):
         # Labels stay categorical, since as objects they would take as much room as the numbers.
         cells = {
@@ -84,7 +89,12 @@ def _block_logs(frame: "pd.DataFrame", data: bytes, path: str) -> tuple[list[Log
         return _headerless(list(columns.values()), data, path)
     # The header holds the x of the rows below it.
     titles = [np.array(float(name) if name.isdecimal() else "x", object) for name in columns]
-    return _named_rows(list(map(np.append, titles, columns.values())), path)
+    return named_rows(list(map(np.append, titles, columns.values())), path)
+
+
+def _has_x_first(frame: "pd.DataFrame") -> bool:
+    is_tall = len(frame) > len(frame.columns) and (frame.dtypes == np.float64).all()
+    return bool(is_tall) and counts_up(frame.iloc[:, 0].to_numpy())
 
 
 def _headerless(
@@ -100,28 +110,7 @@ def _headerless(
     is_named = all(isinstance(name, str) for name in names[1:]) and len(columns) > 2
     if is_named and all(column.dtype == np.float64 for column in columns[1:]):
         if len(set(names)) == len(names) or len(columns) > len(names):
-            return _named_rows(columns, path)
+            return named_rows(columns, path)
         raise InputError(f"{path} has no header. Add one, such as group,seed,step,reward.")
     # This names the line and column of the first word.
     return line_logs(as_text(data), path)
-
-
-def _named_rows(columns: list[NDArray[Any]], path: str) -> tuple[list[Log], list[Finding]]:
-    """Read a sheet with a series in each row after its name, and perhaps x in the first row."""
-    try:
-        names, rows = list(map(label, columns[0])), np.column_stack(columns[1:]).astype(np.float64)
-    except ValueError:
-        raise InputError(
-            f"{path} has words among its numbers. Keep only one label a row."
-        ) from None
-    check_run_count(len(rows), path)
-    axes = {}
-    if (rank := vocabulary.axis_rank(names[0])) or vocabulary.role(names[0]) or not names[0]:
-        axes = {names[0] if rank else "x": Axis(rows[0], rank[1] if rank else "step")}
-        names, rows = names[1:], rows[1:]
-    counts = Counter(names)
-    logs = [
-        unnamed_log(y, axes, (name,), seed=str(row) if counts[name] > 1 else "")
-        for row, (name, y) in enumerate(zip(names, rows, strict=True), start=1)
-    ]
-    return logs, [Finding("array_layout", "info", f"{path}: each row was read as a run.")]

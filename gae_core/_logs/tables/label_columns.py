@@ -109,7 +109,8 @@ def _is_phase(name: str, column: NDArray[Any], *, is_index: bool) -> bool:
         return False
     if not 1 < distinct(codes) == _blocks(codes):
         return False
-    return not any(vocabulary.names_a_run(label(cell)) for cell in set(column))
+    names = {label(cell).lower() for cell in set(column)} - {"random"}  # which may be a warm-up
+    return not any(map(vocabulary.names_a_run, names))
 
 
 def _numbers_episodes(column: NDArray[Any], role: str, x: list[Floats], labels: int) -> bool:

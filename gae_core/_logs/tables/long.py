@@ -26,9 +26,9 @@ from gae_core._logs.tables.columns import (
     series_of,
     with_gaps,
 )
+from gae_core._logs.tables.counters import counted_on
 from gae_core._logs.tables.episodes import episode_returns
 from gae_core._logs.tables.label_columns import distinct, label_roles, row_codes
-from gae_core._logs.tables.learn_calls import CONTINUED, steps_of_all_calls
 from gae_core._logs.tables.modes import TRAINING, modes
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
@@ -168,9 +168,9 @@ def column_series(
 def _log(
     numbers: dict[str, Floats], stray_words: dict[str, tuple[Finding, ...]], has_workers: bool
 ) -> Log:
-    if steps := steps_of_all_calls(numbers):
-        numbers = numbers | steps
-        stray_words = {name: (*stray_words.get(name, ()), CONTINUED) for name in numbers}
+    counts, notes = counted_on(numbers)
+    numbers = numbers | counts
+    stray_words = {name: (*stray_words.get(name, ()), *notes) for name in numbers}
     series = column_series(numbers, stray_words)
     if returns := episode_returns(numbers):
         return Log(returns | {f"step/{name}": each for name, each in series.items()})

@@ -1,5 +1,6 @@
 """Arrays by name, as a .npz file or a JSON object holds them."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -12,9 +13,11 @@ from gae_core._decoding.delimited import check_table_size
 from gae_core._finding import Finding
 from gae_core._logs.log import Log
 from gae_core._logs.tables.bare import array_logs, downloaded
-from gae_core._logs.tables.columns import find_axes
+from gae_core._logs.tables.columns import find_axes, label
 from gae_core._logs.tables.long import table_logs
 from gae_core._numbers import Floats
+
+_MOST_LABELS = 100
 
 
 def named_array_logs(
@@ -23,20 +26,39 @@ def named_array_logs(
     """Read flat arrays as a table's columns, and an array with two axes as several runs."""
     arrays = {name: _squeezed(array) for name, array in arrays.items() if array.size}
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
-    logs: list[Log] = []
+    logs, labels = list[Log](), set[str]()
     findings: list[Finding] = []
     for name, array in arrays.items():
-        if array.ndim == 2 and array.dtype == np.float64 and not _are_shares(name, array, flat):
+        if array.ndim == 2 and (key := _row_labels(array, flat)):
+            texts = (label(cell) for cell in flat[key].tolist())
+            titles = [text if flat[key].dtype == object else f"{key}={text}" for text in texts]
+            along = {n: a for n, a in _only_axes(flat).items() if len(a) == array.shape[1]}
+            for row, y in zip(titles, array, strict=True):
+                runs, _ = table_logs(along | {name: y}, source)
+                logs += [dataclasses.replace(run, name=(row,)) for run in runs]
+            labels.add(key)
+        elif array.ndim == 2 and array.dtype == np.float64 and not _are_shares(name, array, flat):
             along = {n: a for n, a in flat.items() if len(a) in array.shape and a.dtype != object}
             axes = dict(list(find_axes(_only_axes(along)).items())[:1])
             title = () if vocabulary.is_placeholder(name) else (name,)
             runs, notes = array_logs(array, source, title, axes)
             logs, findings = logs + runs, findings + notes
-    for columns in _tables(flat):
+    for columns in _tables({name: array for name, array in flat.items() if name not in labels}):
         if len(_only_axes(columns)) < len(columns):
             runs, notes = table_logs(columns, source)
             logs, findings = logs + runs, findings + notes
     return logs, findings
+
+
+def _row_labels(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> str | None:
+    """Return the list, such as gammas or methods, that has another entry for each curve."""
+    for name, cells in flat.items() if len(array) < min(array.shape[1], _MOST_LABELS) else ():
+        one = name.removesuffix("s").removesuffix("_value")
+        is_setting = vocabulary.is_tuned(one) or one == "epsilon"
+        is_name = vocabulary.role(one) in ("group", "run") and cells.dtype == object
+        if (is_setting or is_name) and len(array) == len(cells) == len(set(cells.tolist())):
+            return name
+    return None
 
 
 def _are_shares(name: str, array: Floats, flat: Mapping[str, NDArray[Any]]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._decoding import sequences, spelling
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._logs.log import UNNAMED, Log, check_run_count
-from gae_core._logs.tables.bare import array_logs
-from gae_core._logs.tables.columns import as_cells, label_key, series_of
+from gae_core._logs.log import UNNAMED, Axis, Log, check_run_count
+from gae_core._logs.tables.bare import array_logs, is_x_row, unnamed_log
+from gae_core._logs.tables.columns import as_cells, counts_up, label_key, series_of
 
 # A bracket opens a label, as in "[v2] PPO:", only if a letter follows it.
 _LABEL = re.compile(r"[ \t]*((?:[^\s:\[(#]|[\[(][^\W\d])[^:]{0,199}):|([^\W\d][^\t]{0,199})\t")
@@ -46,7 +47,13 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
         for head, values in runs:
             columns.setdefault(head, []).extend(values)
         runs = list(columns.items())
+    steps = [labels.get(head, "") for head, _ in runs]
+    if len(runs) > 2 and all(map(str.isdecimal, steps)) and all(len(y) == 1 for _, y in runs):
+        axes = {"x": Axis(np.array(steps, np.float64), "step")}  # as in "100: 21.9"
+        return [unnamed_log(as_cells(np.array([y for _, (y,) in runs])), axes)], findings
     check_run_count(len(runs), source)
+    if not labels and are_numbered(whole := [y for _, y in runs]):
+        runs = [(0, y[1:]) for y in whole]
     if vocabulary.are_metrics([labels.get(head, "") for head, _ in runs]):
         metrics = {labels[head]: series_of(as_cells(np.array(y)), {}) for head, y in runs}
         return [Log(metrics)], findings
@@ -64,13 +71,20 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
     return logs, findings
 
 
-def _starts_with_episodes(rows: list[list[float]]) -> bool:
-    """Say whether equally long rows lie under one that counts on for longer than a reward would."""
-    count, is_table = len(rows[0]), len(rows) > 1 and len(set(map(len, rows))) == 1
-    if not is_table or count < 20 or len(steps := set(np.diff(rows[0]))) > 1:
+def are_numbered(rows: Sequence[Sequence[float]]) -> bool:
+    """Say whether each row starts with its number or seed, and goes on in fractions."""
+    if len(rows) < 3 or min(map(len, rows)) < 10 or len({row[0] for row in rows}) < 3:
         return False
-    step = steps.pop()
-    return bool(rows[0][0] in (0, step) and (step >= 100 or (step == 1 and count >= 100)))
+    counts = sorted({row[0] for row in rows})
+    is_count = counts[0] in (0, 1) and bool((np.diff(counts) == 1).all())
+    return is_count and all(row[1] % 1 or row[2] % 1 for row in rows)
+
+
+def _starts_with_episodes(rows: list[list[float]]) -> bool:
+    """Say whether equally long rows lie under one that counts evenly."""
+    x, is_table = np.array(rows[0]), len(rows) > 1 and len(set(map(len, rows))) == 1
+    is_even = is_table and len(x) >= 20 and counts_up(x) and not np.diff(x, 2).any()
+    return is_even and is_x_row(x, np.array(rows[-1]))
 
 
 def _label(match: re.Match[str]) -> str:

@@ -14,7 +14,9 @@ from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
 
 _SEED = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
-_NUMBERED_METRICS = {"avg", "mean", "average", "last", "agent", "ag", "agt", "player"}
+_NUMBERED_METRICS = vocabulary.word_set(
+    "avg mean average last agent ag agt player p q pct percentile quantile"
+)
 
 
 def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
@@ -49,6 +51,8 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
             return ColumnGuess("runs", True, tuple(rewards), rewards[0])
         return None
     others = [t for t in kept if vocabulary.is_other_metric(t) and not re.search(r"\d", t)]
+    if len(kept) > 1 and list(series) == list(map(str, range(len(series)))):  # as pandas names them
+        return guess_columns(dict(series), may_be_runs=True)
     if len(named) > 1:
         runs = [t for t in kept if t not in others or (t in named and "loss" not in t.lower())]
         mean = next((t for t in (runs[0], runs[-1]) if _is_mean(t, runs, series)), "")

@@ -67,7 +67,7 @@ def take_apart(name: str, templates: Collection[tuple[str, str]] = ()) -> Readin
     found = list(itertools.islice(_WORD.finditer(name), 40))
     words = [word[0].casefold() for word in found]
     is_evaluation = not vocabulary.EVALUATION.isdisjoint(words)
-    span = _phrase(words)
+    span = None if "=" in name and _MEASURED.isdisjoint(words) else _phrase(words)
     start, stop = (found[span[0]].start(), found[span[1] - 1].end()) if span else (0, 0)
     if re.match(r"\d*[A-Z](?![A-Za-z])", name[stop:]):  # RewA and Rew2B are variants.
         start = stop

@@ -66,9 +66,23 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
         found.append(_interleaved(pairs) if joining == "parallel" else _resumed(pairs, training))
     if len(found) > 1:
         found.sort(key=lambda logged: _preference(logged, every_pass=training.wants_every_pass))
+        episodes = [len(each.series.y) for each in found if _has_episodes(each)]
+        found.sort(key=lambda logged: _is_each_step(logged, min(episodes, default=np.inf)))
         is_hidden = found[0].sources[0].file.joining != "resumes" and any(map(_last_pass, found))
         found[0] = found[0]._replace(hides_passes=is_hidden)
     return found
+
+
+def _has_episodes(logged: Logged) -> bool:
+    units = {axis.unit for axis in logged.series.axes.values()}
+    return "episode" in units and not logged.sources[0].is_evaluation
+
+
+def _is_each_step(logged: Logged, episodes: float) -> bool:
+    """Say whether a table counts single steps, and has several for each episode of another."""
+    x, unit = next(iter(logged.series.axes.values()), (np.empty(0), ""))
+    is_table = logged.sources[0].file.joining == "alone" and unit == "step"
+    return is_table and len(x) > 2 * episodes and bool(np.mean(np.diff(x) == 1) > 0.9)
 
 
 def _last_pass(logged: Logged) -> int:

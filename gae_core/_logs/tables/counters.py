@@ -1,0 +1,83 @@
+"""Counts that start again within one training: at each call of learn(), or in each epoch."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gae_core import _vocabulary as vocabulary
+from gae_core._finding import Finding
+from gae_core._numbers import Floats
+
+_STEPS, _UPDATES = "time/total_timesteps", "train/n_updates"
+
+_MANY_CALLS = 20
+_LEARNING = 0.3
+"""The least correlation of the reward with a count along which an agent is taken to learn."""
+_CALLS = Finding(
+    "steps_continued",
+    "warning",
+    "The steps start again while the updates count on, as when learn() is called repeatedly. "
+    "That was read as one run, whose x lacks any steps after each call's last row.",
+)
+
+
+def counted_on(numbers: Mapping[str, Floats]) -> tuple[dict[str, Floats], tuple[Finding, ...]]:
+    """Return the column that was counted on through its restarts, if any, and say so."""
+    if steps := _steps_of_all_calls(numbers):
+        return steps, (_CALLS,)
+    ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
+    inner = min(ranks, key=ranks.__getitem__, default="")
+    outer = next((name for name in ranks if ranks[name][1] == "iteration" and name != inner), "")
+    reward = vocabulary.best_reward(numbers)
+    if not (outer and reward and _is_nested(numbers[inner], numbers[outer], numbers[reward])):
+        return {}, ()
+    x = numbers[inner]
+    earlier = np.append(0, np.where(x[1:] < x[:-1], x[:-1] + (x[1:] == 0) * (x[1] - x[0]), 0))
+    message = (
+        f'"{inner}" starts again with each "{outer}", and was counted on as in one training. '
+        f'If each "{outer}" is a run, call that column seed.'
+    )
+    return {inner: x + np.cumsum(earlier)}, (Finding("steps_continued", "warning", message),)
+
+
+def _is_nested(inner: Floats, outer: Floats, y: Floats) -> bool:
+    """Say whether the agent learns along the outer count, and not anew at each of its values."""
+    rounds, known = np.diff(outer), np.isfinite(y)
+    passes = np.count_nonzero(rounds) + 1
+    if passes < 3 or not np.isfinite(inner + outer).all() or (rounds < 0).any():
+        return False
+    if not np.array_equal(rounds > 0, np.diff(inner) < 0) or known.sum() < 3:
+        return False
+    with np.errstate(divide="ignore", invalid="ignore"):
+        across, within = (abs(np.corrcoef(y[known], x[known])[0, 1]) for x in (outer, inner))
+    return bool(across > within if max(across, within) > _LEARNING else passes**2 >= len(y))
+
+
+def _steps_of_all_calls(numbers: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Return the column of steps counted on, if one model was trained by several calls.
+
+    A new model or an earlier checkpoint would set the number of updates back too.
+
+    >>> _steps_of_all_calls({_STEPS: np.array([5.0, 9, 5, 9]), _UPDATES: np.arange(4.0)})[_STEPS]
+    array([ 5.,  9., 14., 18.])
+    """
+    if _STEPS not in numbers or _UPDATES not in numbers:
+        return {}
+    steps, updates = numbers[_STEPS], numbers[_UPDATES][np.isfinite(numbers[_UPDATES])]
+    rows = np.flatnonzero(np.isfinite(steps))
+    moves = np.diff(steps[rows])
+    back = moves < 0 if moves.any() else moves == 0  # Each call may log a single row.
+    if not back.any() or not _count_on(updates, int(back.sum())):
+        return {}
+    earlier = np.zeros(len(steps))
+    earlier[rows[1:]] = np.cumsum(np.where(back, steps[rows[:-1]], 0))
+    return {_STEPS: steps + earlier}
+
+
+def _count_on(updates: Floats, restarts: int) -> bool:
+    """Over many calls, models that take turns may share a log, and each counts for itself."""
+    if not len(updates) or not np.ptp(updates):
+        return False
+    tenth = len(updates) // 10 + 1
+    takes_turns = restarts >= _MANY_CALLS and updates[-tenth:].min() > updates[:tenth].max()
+    return bool(takes_turns or (np.diff(updates) >= 0).all())

@@ -1,0 +1,76 @@
+"""Tables with a run in each row, after its labels."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gae_core import _vocabulary as vocabulary
+from gae_core._decoding import sequences
+from gae_core._errors import InputError
+from gae_core._finding import Finding
+from gae_core._logs.log import Axis, Log, check_run_count
+from gae_core._logs.tables.bare import unnamed_log
+from gae_core._logs.tables.columns import label
+from gae_core._logs.tables.documents import Document
+from gae_core._logs.tables.long import table_logs
+from gae_core._logs.tables.run_per_line import are_numbered
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_POINT = re.compile(r"(?i)(?:(ep|episode|step|epoch|iter|iteration)[_ ]?)?(\d{1,12})")
+_LIST = re.compile(r"\[\s*[^\s,\[]+(?:[\s,]+[^\s,]+){9}")
+_FEWEST_POINTS = 10
+
+
+def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Finding]] | None:
+    """Read rows that hold a run's labels, then its curve: in one cell, or as ep_1, ep_2, …."""
+    titles = [name for name in frame if isinstance(name, str)]
+    if any((vocabulary.axis_rank(title) or ((), "second"))[1] != "second" for title in titles):
+        return None
+    points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
+    labels = [title for title in titles if title not in points]
+    units = {at[1] or "" for at in points.values()}
+    is_told = bool(vocabulary.axis_rank(unit := max(units, default=""))) or len(labels) > 1
+    if len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told:
+        kept = [title for title in labels if not vocabulary.reward_rank(title)]
+        columns = {title: np.repeat(frame[title].to_numpy(), len(points)) for title in kept}
+        columns[unit or "x"] = np.tile([float(at[2]) for at in points.values()], len(frame))
+        columns["value"] = frame[list(points)].to_numpy().ravel()
+        return table_logs(columns, path)
+    lists = [t for t in titles if vocabulary.reward_rank(t) and _LIST.match(str(frame[t].iloc[0]))]
+    if not lists:
+        return None
+    records = frame.drop(columns=[t for t in titles if vocabulary.reward_rank(t)]).to_dict("index")
+    for title in lists:
+        for line, cell in frame[title].dropna().items():
+            found, _ = sequences.tokenize(str(cell).replace("\n", " "), f"{path}, line {line}")
+            records[line][title] = [y for _, row in sequences.rows(found) for y in row]
+    reader = Document(path)
+    return reader.records(records.values()), reader.findings
+
+
+def named_rows(columns: list[NDArray[Any]], path: str) -> tuple[list[Log], list[Finding]]:
+    """Read a sheet with a series in each row after its name, and perhaps x in the first row."""
+    try:
+        names, rows = list(map(label, columns[0])), np.column_stack(columns[1:]).astype(np.float64)
+    except ValueError:
+        raise InputError(
+            f"{path} has words among its numbers. Keep only one label a row."
+        ) from None
+    check_run_count(len(rows), path)
+    axes = {}
+    if (rank := vocabulary.axis_rank(names[0])) or vocabulary.role(names[0]) or not names[0]:
+        axes = {names[0] if rank else "x": Axis(rows[0], rank[1] if rank else "step")}
+        names, rows = names[1:], rows[1:]
+    elif are_numbered(rows[:, :10].tolist()):
+        rows = rows[:, 1:]
+    counts = Counter(names)
+    logs = [
+        unnamed_log(y, axes, (name,), seed=str(row) if counts[name] > 1 else "")
+        for row, (name, y) in enumerate(zip(names, rows, strict=True), start=1)
+    ]
+    return logs, [Finding("array_layout", "info", f"{path}: each row was read as a run.")]
