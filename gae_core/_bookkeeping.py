@@ -15,7 +15,7 @@ _MACHINE = word_set(
     "pid hostname gpu gpus cpus cuda uuid uid username notes comment description timestamp "
     "datetime verbose verbosity wandb tensorboard tb mlflow neptune comet render logger logging "
     "save saving checkpoint checkpoints ckpt resume overwrite headless print gui visualize remark "
-    "remarks memo slurm git quiet plot"
+    "remarks memo slurm git quiet plot debug graphics"
 )
 # These name parts of a task too, as in num_devices, force_mag and track_lin_vel.weight.
 _TWO_FACED = word_set(
@@ -32,7 +32,7 @@ _STARTED_FROM = word_set(
     "pretrained base dataset ref reward expert demo demos teacher map maze level layout scene "
     "scenario route track xml urdf"
 )
-_GIVEN = word_set("data model policy weights checkpoint ckpt load init config cfg input train date")
+_GIVEN = word_set("data model policy weights checkpoint ckpt load init config cfg input train")
 _WRITTEN = word_set(
     "save saving out output log logs logger logging result results seed wandb tensorboard run"
 )
@@ -40,7 +40,7 @@ _OF_A_WARM_UP = word_set(
     "steps frames episodes size samples trajs trajectories"
 )  # as in seed_steps
 _HOW_OFTEN = word_set("freq frequency interval every episodes nepisode")
-_NUMBERED = word_set("run trial rep repeat repetition exp experiment worker process")
+_NUMBERED = word_set("run trial rep replicate repeat repetition exp experiment worker process")
 _FITTED = re.compile(r"\[+(-?\d+\.\d{10,}(e-\d+)?,){5}")  # as the means of a dataset are
 _OUTCOME = word_set("best final last elapsed duration achieved")
 
@@ -82,7 +82,7 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
         return False
     if found & EVALUATION and found & _HOW_OFTEN:
         return True
-    if key(name) in ("id", "local_rank", "time", "index"):
+    if key(name) in ("id", "local_rank", "time", "index", "solved_episode", "best_episode"):
         return True
     if found & _MACHINE or _is_of_a_machine(name, value):
         return True
@@ -95,7 +95,7 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
         [[], ["id"], ["idx"], ["index"], ["num"], ["number"], ["no"]]
     )
     is_count &= not isinstance(value, str) or not value or last[1:] == ["id"]
-    return is_count or bool(found & _OUTCOME and found & (REWARD | SECOND))
+    return is_count or bool(found & _OUTCOME and found & (REWARD | SECOND | {"loss"}))
 
 
 def may_be_input(name: str) -> bool:
@@ -104,8 +104,11 @@ def may_be_input(name: str) -> bool:
     >>> [may_be_input(n) for n in ("model_path", "start_date", "save_model_path", "log_dir")]
     [True, True, False, False]
     """
-    found = set(words(name))
-    return bool(found & _GIVEN) and not found & _WRITTEN and found != {"data", "dir"}
+    found, last = set(words(name)), set(words(name.rpartition(".")[2]))
+    if "date" in last:
+        return bool(last & {"start", "end", "train"}) and last.isdisjoint({"time", *_WRITTEN})
+    is_place = last & (_PLACE | {"checkpoint", "ckpt", "load"}) and found != {"data", "dir"}
+    return bool(is_place and found & _GIVEN) and not found & _WRITTEN
 
 
 def _is_of_a_machine(name: str, value: object) -> bool:

@@ -17,7 +17,7 @@ _NOISE = re.compile(
     r"|\.py:\d+|(?:±|\+/?-) ?(?:[\d.]+|nan)|\[[-\d.e ]+[, ] *-?\d[^\]]*\]"
 )
 _WRAPPING = re.compile(
-    r"\b(?:np\.\w+|tensor|tf\.Tensor|(?:Device)?[Aa]rray)\(\[*"
+    r"\b(?:np\.\w+|tensor|array)\(\[*|\b(?:tf\.Tensor|(?:Device)?Array)\((?!\[)"
     r"|(?<=[:=]) ?\[+(?= *-?[\d.]+ *\])|['\"*]"
 )
 _TWO_CELLS = re.compile(r"^(  [A-Za-z_/]+  +)\|(?= +\S+$)")  # as RLCard prints
@@ -27,7 +27,7 @@ _AFTER = re.compile(
 )
 _RESPELLED = (  # Counts that stand before their unit, or inside the reward's name.
     (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),
-    (re.compile(r"(?i)^((?:episode|step|iteration)s?:? )\d+ ?[-–] ?(?=\d+ ?[:,|])"), r"\1"),
+    (re.compile(r"(?i)^((?:episode|step|iteration)s:? )\d+[-–](?=\d+ ?[:,|])"), r"\1"),
     (
         re.compile(r"Min/Mean/Max (reward): *(\S+?)/ *(\S+?)/ *([^\s,]+)", re.I),
         r"|min \1=\2|mean \1=\3|max \1=\4",

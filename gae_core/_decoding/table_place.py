@@ -45,7 +45,7 @@ def find_layout(text: str, name: str) -> Layout:
     """
     text = _without_preamble(text)
     separator, rows, findings = _separator(text, name)
-    first = _first_data_row(rows)
+    first = _first_data_row(rows, is_csv=name.lower().endswith(".csv"))
     above, body = rows[:first], [cells for _, cells in rows[first:]]
     width = max(map(_width, body), default=0)
     # Titles, notes and units lie above the data too. The header spans it, and has known names.
@@ -66,6 +66,9 @@ def find_layout(text: str, name: str) -> Layout:
         # A printed DataFrame has no title above its index.
         is_indexed = [cells[0] for cells in body[:2]] == ["0", "1"] and len(header) == width - 1
         header = ["", *header] if is_indexed else header
+    if header == ["0"]:
+        message = f"{name}: the first line, 0, was read as the header that pandas writes."
+        findings.append(Finding("rows_skipped", "info", message))
     is_padded = separator == "\t" and _is_padded([*filter(None, [header]), *body], above)
     return Layout(separator, header, above[-1][0] if above else 0, body, findings, is_padded)
 
@@ -179,7 +182,7 @@ def _splits(rows: list[Row]) -> bool:
     return numeric and (2 * sum(width > 1 for width in widths) > len(widths) or widths[-1] > 1)
 
 
-def _first_data_row(rows: list[Row]) -> int:
+def _first_data_row(rows: list[Row], *, is_csv: bool = False) -> int:
     """Return the first row with no word in any column of numbers."""
     votes: Counter[tuple[int, bool]] = Counter(
         (column, spelling.is_number(cell))
@@ -195,7 +198,7 @@ def _first_data_row(rows: list[Row]) -> int:
     for index, (_, cells) in enumerate(rows):
         judged = [cell for i, cell in enumerate(cells) if i in numeric]
         judged = [cell for cell in judged if not spelling.is_blank(cell)]
-        if widest < 2 and _numbered_header(cells, rows[index + 1 :]):
+        if widest < 2 and _numbered_header(cells, rows[index + 1 :], is_csv=is_csv):
             return index + 1
         numbers = sum(map(spelling.is_number, judged))
         below_header = widest >= max(_width(cells) - 1, usual) and widest > 1 and numbers
@@ -230,7 +233,7 @@ def _names_next(rows: list[Row], index: int) -> bool:
     return any(not any(map(spelling.is_number, cells)) for _, cells in rows[index : index + 4])
 
 
-def _numbered_header(cells: list[str], following: list[Row]) -> bool:
+def _numbered_header(cells: list[str], following: list[Row], *, is_csv: bool) -> bool:
     """Recognize the names 0, 1, 2, … that pandas gives to unnamed columns, or seeds from 1."""
     names = cells[cells[0] == "" : _width(cells)]
     first = int(names[0] == "1" and 2 < len(names) <= len(following))
@@ -242,7 +245,9 @@ def _numbered_header(cells: list[str], following: list[Row]) -> bool:
     # In a column of fractions, a whole number would have its point too.
     columns = zip(*(row for _, row in following), strict=False)
     has_points = len(following) >= 10 and any(all("." in c for c in cells) for cells in columns)
-    return has_points or (len(names) > 1 and all("." in cell for cell in below if cell))
+    if len(names) == 1:
+        return has_points and is_csv
+    return (has_points and below[0] != "1") or all("." in cell for cell in below if cell)
 
 
 def _known_names(cells: list[str]) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs import axes, copies
+from gae_core._logs.averages import averages
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.history import TrainingHistory, logged_metric
 from gae_core._logs.labels import evidence, released_names
@@ -121,8 +122,8 @@ class Assembly:
         guessed, findings = label_trainings(list(curves), levels, self.settings, doubts)
         labels = dict(zip(curves, guessed, strict=True))
         released = dict(zip(curves, released_names.of_trainings(list(curves)), strict=True))
-        averages = set() if is_stated(self.settings) else copies.averages(labels, self.remarks)
-        for training in averages:
+        derived = set() if is_stated(self.settings) else averages(labels, curves, self.remarks)
+        for training in derived:
             del labels[training]
             training.metrics.clear()
         for training in join_sequels(labels, curves, self.remarks):

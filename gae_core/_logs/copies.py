@@ -1,13 +1,12 @@
-"""Logs that repeat a run, or the mean of several."""
+"""Logs that repeat a run."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from gae_core._logs.doubts import Doubts
-from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.hyperparameters import varying
 from gae_core._logs.labels.name_parts import launch_folder, take_seed, without_stamps
 from gae_core._logs.log import UNNAMED
@@ -19,11 +18,6 @@ from gae_core._remarks import Remarks
 from gae_core._vocabulary import ALGORITHM, words
 
 _START, _FEWEST_ROUNDED = 5, 20
-_SUMMING_UP = re.compile(
-    r"(?i)(^|[_/ -])(mean|avg|average[ds]?|median|std|aggregated?|combined|merged|summary)$"
-    r"|^(mean|avg|averaged?|aggregated?)[_/ -]"
-)
-_SMOOTHED = re.compile(r"(?i)[_/ -](smoothed|(moving|running|rolling)_?(avg|average|mean))$")
 _SPARE = re.compile(r"(?i)(?<![a-z])(copy|backup|bak|old|latest|last|tmp|temp)(?![a-z])|\(\d\)")
 _OF_A_SAVE = {
     *("final", "full", "latest", "last", "partial", "interrupted", "backup", "checkpoint", "ckpt"),
@@ -204,16 +198,3 @@ def _preference(training: Training) -> tuple[bool, ...]:
     has_x = training.reward and training.metrics[training.reward][0].series.axes
     is_single_precision = training.lead.file.joining == "resumes"
     return not training.config, not training.group, not has_x, is_single_precision
-
-
-def averages(labels: Mapping[Training, Labels], remarks: Remarks) -> set[Training]:
-    """Return the logs, such as ppo_mean beside ppo's seeds, that sum up a group that is here."""
-    sizes = Counter(label[:2] for label in labels.values())
-    found = set()
-    for training, (group, task, _) in labels.items():
-        rest = _SUMMING_UP.sub("", group)
-        is_twin = (raw := _SMOOTHED.sub("", group)) != group and (raw, task) in sizes
-        if is_twin or (rest != group and sizes[group, task] == 1 < sizes[rest, task]):
-            remarks.add("averages_skipped", training.name)
-            found.add(training)
-    return found

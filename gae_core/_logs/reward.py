@@ -142,12 +142,21 @@ def _size(training: Training, metric: str) -> Floats:
 def _its_return(reward: str, training: Training) -> str:
     """Where avg_return is far larger than avg_reward, the latter is that of one step."""
     wanted = vocabulary.key(reward).replace("reward", "return")
+    if {"total", *vocabulary.EPISODE}.intersection(vocabulary.words(reward)):
+        return reward
     for name in (n for n in training.metrics if n != reward and vocabulary.key(n) == wanted):
         steps, returns = _size(training, reward), _size(training, name)
-        is_total = (np.diff(returns) >= 0).all() and len(returns) > _FEW_POINTS
-        if len(steps) and len(returns) and returns.mean() > 5 * steps.mean() and not is_total:
+        is_larger = len(steps) and len(returns) and returns.mean() > 5 * steps.mean()
+        if is_larger and not _adds_up(training, name, reward):
             return name
     return reward
+
+
+def _adds_up(training: Training, total: str, each: str) -> bool:
+    """Say whether one metric is the running total of another."""
+    sums, y = (training.metrics[name][0].series.y for name in (total, each))
+    is_alike = total != each and len(y) == len(sums) > 5 and np.ptp(y) > 0
+    return bool(is_alike and np.allclose(np.diff(sums), y[1:], atol=np.abs(y).mean() / 100))
 
 
 def _may_be_its_sums(reward: str, training: Training) -> list[str]:
@@ -158,7 +167,7 @@ def _may_be_its_sums(reward: str, training: Training) -> list[str]:
         return []
     steps = _size(training, reward)
     rivals = {name: _size(training, name) for name in others[:_MOST_RIVALS]}
-    rare = {name: y for name, y in rivals.items() if 5 < len(y) <= len(steps) / 10}
+    rare = {name: y for name, y in rivals.items() if 5 < len(y) <= len(steps) / 5}
     return [name for name, y in rare.items() if y.mean() > 5 * steps.mean()]
 
 
@@ -185,12 +194,8 @@ def _not_summed(name: str, training: Training) -> str:
         return name
     series = training.metrics[name][0].series
     is_by_episode = any(axis.unit == "episode" for axis in series.axes.values())
-    for other in filter(is_reward, training.metrics) if is_by_episode else ():
-        y = training.metrics[other][0].series.y
-        is_alike = other != name and len(y) == len(series.y) > 5 and np.ptp(y) > 0
-        if is_alike and np.allclose(np.diff(series.y), y[1:], atol=np.abs(y).mean() / 100):
-            return other
-    return name
+    others = filter(is_reward, training.metrics if is_by_episode else ())
+    return next((other for other in others if _adds_up(training, name, other)), name)
 
 
 def _sums_up(training: Training, best: str, default: str, runs: Sequence[Training]) -> bool:

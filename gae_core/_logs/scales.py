@@ -78,6 +78,8 @@ def overlap(curves: Sequence[Floats]) -> bool:
 
 def is_smoothed_copy(smooth: Floats, rough: Floats) -> bool:
     """Say whether one series is a running mean of another, as logs print beside the reward."""
+    if len(smooth) != len(rough):
+        return False
     known = np.isfinite(smooth) & np.isfinite(rough)
     smooth, rough = smooth[known], rough[known]
     if len(rough) < 20:

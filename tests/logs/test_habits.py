@@ -140,7 +140,10 @@ def test_x_and_the_reward_as_loops_write_them(header, line):
 
 def test_a_longer_table_of_steps_does_not_stand_in_for_the_episodes():
     steps = csv({"step": range(400), "action": 1, "reward": rewards(1, 400) / 100})
-    files = {"seed0/episodes.csv": table(0, header="episode,reward"), "seed0/steps.csv": steps}
+    files = {
+        "seed0/episodes.csv": csv({"episode": range(40), "reward": rewards(0)}),
+        "seed0/steps.csv": steps,
+    }
     assert curves(read(files)) == [rewards(0).tolist()]
 
 
@@ -177,8 +180,14 @@ def test_a_random_policy_at_the_start_is_no_method():
 
 @pytest.mark.parametrize("ending", ["smoothed", "moving_avg"])
 def test_a_smoothed_twin_of_each_seed_is_no_method(ending):
-    files = {f"dqn_seed{seed}.csv": table(seed) for seed in range(2)}
-    files |= {f"dqn_seed{seed}_{ending}.csv": table(5 + seed) for seed in range(2)}
+    def raw(seed):
+        return {"step": range(200), "reward": np.random.default_rng(seed).normal(size=200)}
+
+    def smoothed(seed):
+        return raw(seed) | {"reward": pd.Series(raw(seed)["reward"]).ewm(10).mean()}
+
+    files = {f"dqn_seed{seed}.csv": csv(raw(seed)) for seed in range(2)}
+    files |= {f"dqn_seed{seed}_{ending}.csv": csv(smoothed(seed)) for seed in range(2)}
     assert sizes(read(files)) == {"dqn": 2}
 
 

@@ -19,7 +19,12 @@ def seeds_of(*methods):
 
 @pytest.mark.parametrize(
     "methods",
-    [("ppo", "ppo_no_clip"), ("ppo_high_lr", "ppo_low_lr"), ("sac", "sac_auto_entropy")],
+    [
+        ("ppo", "ppo_no_clip"),
+        ("ppo_high_lr", "ppo_low_lr"),
+        ("sac", "sac_auto_entropy"),
+        ("ppo_4envs", "ppo_100k_steps"),
+    ],
 )
 def test_a_setting_that_has_its_value_in_words_claims_no_seed(methods):
     runs = seeds_of(*methods)
@@ -60,7 +65,7 @@ def test_agents_in_a_column_are_doubted_as_methods():
         ("FrozenLake4x4", "FrozenLake8x8"),
         ("SuperMarioBros-1-1-v0", "SuperMarioBros-1-2-v0"),
         ("rware-tiny-2ag-v1", "rware-tiny-4ag-v1"),
-        ("gsm8k", "math500"),
+        ("FetchReach", "FetchPush"),
         ("CPV1", "LLdV2"),
     ],
 )
@@ -117,6 +122,11 @@ def test_seeds_that_were_given_other_inputs_are_parted_with_one_click(name, valu
         ("model_path", ["models/ppo_1.pt", "models/ppo_2.pt"]),
         ("checkpoint_dir", ["out/2024-03-01_10-00-00", "out/2024-03-02_11-00-00"]),
         ("save_model_path", ["a.pt", "b.pt"]),
+        ("date_time", ["2024-03-01 12:00:00", "2024-03-02 12:00:00"]),
+        ("train.device", ["cuda:0", "cuda:1"]),
+        ("model_path", ["models/ppo_0_best.pt", "models/ppo_1_best.pt"]),
+        ("debug", [True, False]),
+        ("final_loss", [0.5, 0.25]),
         ("date", ["2018-01-01", "2020-01-01"]),
     ],
 )
@@ -124,6 +134,16 @@ def test_where_a_file_lay_raises_no_doubt(name, values):
     assert warnings(read(given(name, values))) == []
 
 
-def test_round_numbers_are_no_settings_where_the_configs_are_the_same():
-    same = {"algo": "ppo", "lr": 0.1, "gamma": 0.9, "epochs": 4}
-    assert len(sizes(read(configured({f"ppo_{n}": same for n in (4, 5, 30)})))) == 1
+def test_a_folder_of_tasks_is_no_part_of_the_method():
+    places = ("mujoco/Ant-v4", "mujoco/Hopper-v4", "dmc/walker-walk", "dmc/cheetah-run")
+    runs = named(f"{place}/{method}" for place in places for method in ("ppo", "sac"))
+    assert sizes(runs) == {"ppo": 4, "sac": 4}
+
+
+def test_cleanrl_s_older_key_names_the_task():
+    runs = read(given("gym_id", ["Ant-v4", "Hopper-v4"]))
+    assert [(run.group, run.task) for run in runs] == [("ppo", "Ant-v4"), ("ppo", "Hopper-v4")]
+
+
+def test_an_underscore_may_be_a_decimal_point():
+    assert "fractions" in said(named(f"ppo_clip_0_{n}/log" for n in (1, 2, 3)), "unsure")

@@ -7,7 +7,7 @@ Hugging Face's Trainer. The names of their columns are in the vocabulary.
 import re
 from collections.abc import Sequence
 
-from gae_core._logs.formats.format import Format, in_run_folders
+from gae_core._logs.formats.format import Format, as_metric, in_run_folders
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import stem_of
 
@@ -21,9 +21,16 @@ _SIDE_FILES = (
 
 
 def _claim(files: Sequence[Parsed]) -> list[Parsed]:
-    return in_run_folders(
+    claimed = in_run_folders(
         files, lambda file: file.folder is None and _FIXED_NAME.fullmatch(stem_of(file.path))
     )
+    return list(map(_with_named_scores, claimed))
+
+
+def _with_named_scores(file: Parsed) -> Parsed:
+    """Bare numbers under the name of Dreamer's table are scores, as any file's name would say."""
+    is_scores = file.folder is not None and stem_of(file.path).lower() == "scores"
+    return as_metric(file, "scores", file.folder or "") if is_scores else file
 
 
 FORMAT = Format(side_files=_SIDE_FILES, claim=_claim)

@@ -166,7 +166,6 @@ def _part(
 def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
     is_bare = all(map(str.isdecimal, seeds)) and not _COUNTED.search(runs[0].name)
     are_fractions = len({seed.lstrip("0") for seed in seeds}) < len(seeds)  # 01 and 001
-    is_bare &= not all(map(hyperparameters.has_full_config, runs))  # which would show the setting
     return is_bare and (are_fractions or look_like_settings([int(seed[:18]) for seed in seeds]))
 
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.paths import folder_of, name_of
+from gae_core._logs.labels.numbering import FEATURES
+from gae_core._logs.paths import folder_of, name_of, numberless
 from gae_core._logs.scales import are_alike, overlap
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
@@ -28,7 +29,7 @@ _SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
 _ON_A_COLUMN = "If they are seeds, call that column seed, and if they are one team, call it worker."
 _ON_A_NAME = (
     "If they are seeds, give a pattern with {seed} in the number's place, and if they are the "
-    "agents of one training, exclude them."
+    "agents or environments of one training, exclude them or keep one."
 )
 
 
@@ -73,8 +74,10 @@ def _doubt_lodgers(
     for found in (found for found in seeds.values() if len(found) > 1):
         main = max(found, key=lambda t: len(curves[t].y))
         shorter = [t for t in found if 2 * len(curves[t].y) <= len(curves[main].y)]
-        for training in (t for t in shorter if not names_a_run(name_of(t.lead.file.path))):
-            _doubt_lodger(training, main, doubts)
+        for training in (t for t in shorter if labels[t].task == labels[main].task):
+            name, other = (name_of(t.lead.file.path) for t in (training, main))
+            if not names_a_run(name) and numberless(name) != numberless(other):
+                _doubt_lodger(training, main, doubts)
     for training in labels:
         file = training.lead.file
         host = hosts.get(folder_of(file.path))
@@ -165,10 +168,11 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
             families[before, after, task][int(found[0])] = training
     for (before, after, _), family in families.items():
         runs, numbers = list(family.values()), set(family)
-        word = "".join(words(before)[-1:]) if before.endswith("_") else ""
+        word = "".join(words(before)[-1:]) if before.endswith((*"_./", "rank")) else ""
         # Few settings are tried at 0, 1 and 2.
         from_zero = set(range(max(len(numbers), 2 if word == "agent" else 3)))
-        is_from_zero = word in HYPERPARAMETERS and numbers == from_zero
+        may_count = word in {*FEATURES, "agent", "step", "rank", "env"}
+        is_from_zero = numbers == from_zero and (may_count or ALGORITHM.fullmatch(before[:-1]))
         if len(runs) < 2 or (_is_claimed(before, after) and not is_from_zero):
             continue
         is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS

@@ -209,12 +209,13 @@ def _simplified(rests: list[Segments], classes: Sequence[str]) -> list[Segments]
     if not any(segment.lower() in vocabulary.EVALUATION for rest in rests for segment in rest):
         rests = shortened(_without_filler)
     rests = shortened(_without_echoes)
-    # What all the runs of one task share, and no other run has, is another name for the task.
+    # What all the runs of some tasks share, and no other run has, names the task or its suite.
     kinds, holders = Counter(classes), defaultdict(list)
     for kind, rest in zip(classes, rests, strict=True):
         for segment in set(rest):
             holders[segment].append(kind)
-    aliases = {s for s, of in holders.items() if len(set(of)) == 1 and len(of) == kinds[of[0]] > 1}
+    whole = (s for s, of in holders.items() if len(of) == sum(kinds[kind] for kind in set(of)))
+    aliases = {s for s in whole if len(set(holders[s])) < len(holders[s]) < len(rests)}
     unaliased = [[segment for segment in rest if segment not in aliases] for rest in rests]
     if len(kinds) > 1 and all(unaliased) and not any(map(ALGORITHM.search, aliases)):
         rests = unaliased

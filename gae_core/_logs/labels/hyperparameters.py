@@ -15,6 +15,7 @@ from gae_core._numbers import listed
 from gae_core._run import Config
 
 _TASK_KEYS = "map_name map env_id env_name scenario_name scenario task_name task key game env"
+_TASK_KEYS += " gym_id gym_env envname environment_name"
 _METHOD_KEYS = "algorithm algorithm_name algo alg method agent agent_name algo_name alg_name"
 _NAME_KEY = re.compile(r"(^|_)(run|exp|experiment|trial|wandb)?_?(name|title|label|tag|id)$")
 _LAST_COUNT = re.compile(r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)")
@@ -97,18 +98,17 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
 def varying_inputs(trainings: Sequence[Configured]) -> list[str]:
     """Return the dates, and the paths that differ in more than their folder, seed or count."""
 
-    def given(name: str, text: object) -> object:
-        if not isinstance(text, str):
+    def given(name: str, config: Config) -> object:
+        if not isinstance(text := config[name], str):
             return text is True and "load" in name
-        if name != "date" and "date" in vocabulary.words(name):
-            return text
-        return _meaning("name", re.sub(r"\.[a-z]\w{0,10}$", "", PureWindowsPath(text[-500:]).name))
+        if "date" in vocabulary.words(name):
+            return "" if ":" in text else text
+        end = re.sub(r"\.[a-z]\w{0,10}$", "", PureWindowsPath(text[-500:]).name)
+        parts = re.split(r"[-_]", str(_meaning("name", end)))
+        return tuple(p for p in parts if p != str(config.get("seed")) and not end.isdecimal())
 
-    return [
-        name
-        for name in filter(may_be_input, trainings[0].config)
-        if len({given(name, t.config[name]) for t in trainings if name in t.config}) > 1
-    ]
+    names = filter(may_be_input, trainings[0].config)
+    return [n for n in names if len({given(n, t.config) for t in trainings if n in t.config}) > 1]
 
 
 def has_full_config(training: Configured) -> bool:

@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.labels.name_parts import BREAK, SETTING
+from gae_core._logs.labels.name_parts import BREAK, SETTING, take_task
 from gae_core._logs.trainings.file_names import take_apart
 
 _NO_COUNT = re.compile(r"(?<=[A-Za-z])(?:[_= ]-\d|[_= -]?\d+\.\d+(?![\d.]))")
 _IN_A_QUANTITY = re.compile(  # before the 3 of 1e-3, 1e_3, lr_10-3, 0,3 or n_critics_3
     r"(?i)(\de[-_]|(lr|alpha|eps)\w{0,6}[_= ]10-|(?<!\d)0,|(?<![a-z])(n|nb|num)_[a-z]{2,}s[_ -])$"
 )
-_VARIANT = re.compile(  # In no_clip_2 and high_lr_2, the setting already has its value.
+_VARIANT = re.compile(  # In no_clip_2, high_lr_2 and 8envs_2, the setting already has its value.
     r"(?i)(?<![a-z])(no|without|high(er)?|low(er)?|small(er)?|large(r)?|big|auto|adaptive)[_-]"
-    r"[a-z]+[_-]$"
+    r"[a-z]+[_-]$|(?<![\d.])\d+([km]_)?(steps?|envs|layers|agents)[_-]$"
 )
-_FEATURES = vocabulary.word_set("gae entropy noise clip lambda epsilon alpha kl buffer dropout")
+FEATURES = vocabulary.word_set("gae entropy noise clip lambda epsilon alpha kl buffer dropout")
 """These end the name of a method as often as they start a setting."""
 _COUNTED = {
     *("agents", "players", "envs", "workers", "layers", "units", "neurons", "heads", "bins"),
@@ -111,7 +111,7 @@ def take_repeated_counts(
             continue
         values = {int(number) for number in shared}
         is_claimed = word in vocabulary.HYPERPARAMETERS and max(values) < 1000
-        is_claimed &= not (word in _FEATURES and "" in words[shared])
+        is_claimed &= not (word in FEATURES and "" in words[shared])
         if look_like_seeds(values) and not _are_sizes(values) and not is_claimed:
             for i, number in numbers.items():
                 texts[i], seeds[i] = rest, number
@@ -126,12 +126,16 @@ def doubt_number(name: str, seed: str) -> str:
     """
     if any(found[3] == seed for found in SETTING.finditer(name)):
         return "the word before their numbers suggests a setting"
+    fraction = re.search(rf"([a-z]+)_?0_{re.escape(seed)}(/|$)", name)
+    if fraction and fraction[1] in vocabulary.HYPERPARAMETERS and seed != "0":
+        return "their numbers may be fractions, such as 0.1"
     found = re.search(rf"([A-Za-z]*)_{re.escape(seed)}(?:_([^_/]+))?$", name)
     if not found or re.fullmatch(_COUNTING, before := found[1].lower()):
         return ""
-    if before in _FEATURES and len(seed) < 4 and not _VARIANT.search(name[: found.end(1) + 1]):
+    if before in FEATURES and len(seed) < 4 and not _VARIANT.search(name[: found.end(1) + 1]):
         return "the word before their numbers suggests a setting"
-    if re.fullmatch(r"[a-z]{3,}[^su]s", after := found[2] or "") and take_apart(after).rest:
+    is_plural = re.fullmatch(r"[a-z]{3,}[^isu]s", after := found[2] or "") and seed != "0"
+    if is_plural and take_apart(after).rest and not take_task(after)[1]:
         return "the word after their numbers suggests a setting"
     return "another number follows theirs" * bool(before and re.fullmatch(r"\d{2,3}", after))
 

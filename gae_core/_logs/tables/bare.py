@@ -179,8 +179,8 @@ def is_x_row(x: Floats, below: Floats) -> bool:
     """Say whether a row counts on for longer than a reward would, or evenly, unlike one below."""
     gaps = np.unique(np.diff(x))
     is_even = len(x) >= 20 and len(gaps) == 1 and x[0] in (0, 1, gaps[0]) and gaps[0] > 0
-    is_long = x[-1] >= 100 * len(x)
-    return bool(is_long or (is_even and (len(x) >= 100 or np.ptp(np.diff(below)) != 0)))
+    is_long, is_line = x[-1] >= 100 * len(x), below[0] != below[-1] and not np.diff(below, 2).any()
+    return bool(is_long or (is_even and (len(x) >= 100 or not is_line)))
 
 
 def as_one_run(log: Log) -> Log:

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -127,9 +127,9 @@ def numbers_of(
             numbers[name] = column
             continue
         if vocabulary.reward_rank(name) or "loss" in name.lower():
-            column = _unwrapped(column, spelling.unwrapped)
+            column = _unwrapped(column)
         elif (vocabulary.axis_rank(name) or ((), "second"))[1] != "second":
-            column = _unwrapped(column, spelling.count)
+            column = _counted(column)
         if all(isinstance(cell, str) for cell in column[:: len(column) // 100 + 1]):
             continue
         is_word = np.fromiter((isinstance(cell, str) for cell in column), bool, len(column))
@@ -148,12 +148,19 @@ def numbers_of(
     return numbers, findings
 
 
-def _unwrapped(column: NDArray[Any], read: Callable[[str], float | None]) -> NDArray[Any]:
-    """Take the numbers out of cells such as ``tensor(1.5)`` or ``10k``."""
+def _counted(column: NDArray[Any]) -> NDArray[Any]:
+    """Read cells such as ``10k`` as counts, if each is higher than the one before."""
+    x = np.array([spelling.count(c) if isinstance(c, str) else c for c in column], np.float64)
+    is_rising = len(x) > 2 and not np.isnan(x).any() and np.mean(x[1:] > x[:-1]) > 0.9
+    return x.astype(object) if is_rising else column
+
+
+def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:
+    """Take the numbers out of cells such as ``tensor(1.5)``."""
     sample = (cell for cell in column[:: len(column) // 100 + 1] if isinstance(cell, str))
-    if all(read(cell) is None for cell in sample):
+    if all(spelling.unwrapped(cell) is None for cell in sample):
         return column
-    values = (read(cell) if isinstance(cell, str) else None for cell in column)
+    values = (spelling.unwrapped(cell) if isinstance(cell, str) else None for cell in column)
     pairs = zip(column, values, strict=True)
     cells = [c if y is None else LOGGED_NAN if math.isnan(y) else y for c, y in pairs]
     return np.array(cells, object)

@@ -10,7 +10,7 @@ from gae_core._numbers import Floats
 
 _STEPS, _UPDATES = "time/total_timesteps", "train/n_updates"
 
-_MANY_CALLS = 20
+_MANY_CALLS, _FEW_ROWS = 20, 30
 _LEARNING = 0.3
 """The least correlation of the reward with a count along which an agent is taken to learn."""
 _CALLS = Finding(
@@ -43,14 +43,15 @@ def counted_on(numbers: Mapping[str, Floats]) -> tuple[dict[str, Floats], tuple[
 def _is_nested(inner: Floats, outer: Floats, y: Floats) -> bool:
     """Say whether the agent learns along the outer count, and not anew at each of its values."""
     rounds, known = np.diff(outer), np.isfinite(y)
-    passes = np.count_nonzero(rounds) + 1
+    passes = int(np.count_nonzero(rounds)) + 1
     if passes < 3 or not np.isfinite(inner + outer).all() or (rounds < 0).any():
         return False
     if not np.array_equal(rounds > 0, np.diff(inner) < 0) or known.sum() < 3:
         return False
     with np.errstate(divide="ignore", invalid="ignore"):
         across, within = (abs(np.corrcoef(y[known], x[known])[0, 1]) for x in (outer, inner))
-    return bool(across > within if max(across, within) > _LEARNING else passes**2 >= len(y))
+    is_short = len(y) <= passes * min(passes, _FEW_ROWS)
+    return bool(across > 2 * within if max(across, within) > _LEARNING else is_short)
 
 
 def _steps_of_all_calls(numbers: Mapping[str, Floats]) -> dict[str, Floats]:

@@ -94,7 +94,8 @@ def _block_logs(frame: "pd.DataFrame", data: bytes, path: str) -> tuple[list[Log
 
 def _has_x_first(frame: "pd.DataFrame") -> bool:
     is_tall = len(frame) > len(frame.columns) and (frame.dtypes == np.float64).all()
-    return bool(is_tall) and counts_up(frame.iloc[:, 0].to_numpy())
+    x = frame.iloc[:, 0].to_numpy()
+    return bool(is_tall and counts_up(x) and not np.diff(x, 2).any())
 
 
 def _headerless(

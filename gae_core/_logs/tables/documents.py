@@ -283,6 +283,8 @@ def mean_of(episodes: list[Any]) -> float | None:
 
 
 def _is_whole_run(record: dict[str, Any]) -> bool:
+    history = record.get("history") or record.get("metrics") or record.get("train")
+    record = record | history if isinstance(history, dict) else record
     lists = [name for name, value in record.items() if isinstance(value, list)]
     if any(vocabulary.axis_rank(name) for name in lists):
         return True

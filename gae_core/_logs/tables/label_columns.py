@@ -109,7 +109,8 @@ def _is_phase(name: str, column: NDArray[Any], *, is_index: bool) -> bool:
         return False
     if not 1 < distinct(codes) == _blocks(codes):
         return False
-    names = {label(cell).lower() for cell in set(column)} - {"random"}  # which may be a warm-up
+    is_warm_up = 3 * np.count_nonzero(codes == 0) < len(codes)
+    names = {label(cell).lower() for cell in set(column)} - ({"random"} if is_warm_up else set())
     return not any(map(vocabulary.names_a_run, names))
 
 

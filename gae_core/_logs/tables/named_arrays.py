@@ -18,6 +18,7 @@ from gae_core._logs.tables.long import table_logs
 from gae_core._numbers import Floats
 
 _MOST_LABELS = 100
+_SWEPT = vocabulary.word_set("lr learning_rate gamma alpha epsilon lambda tau batch_size")
 
 
 def named_array_logs(
@@ -29,7 +30,9 @@ def named_array_logs(
     logs, labels = list[Log](), set[str]()
     findings: list[Finding] = []
     for name, array in arrays.items():
-        if array.ndim == 2 and (key := _row_labels(array, flat)):
+        if array.ndim != 2 or array.dtype != np.float64 or _are_shares(name, array, flat):
+            continue
+        if not vocabulary.axis_rank(name) and (key := _row_labels(array, flat)):
             texts = (label(cell) for cell in flat[key].tolist())
             titles = [text if flat[key].dtype == object else f"{key}={text}" for text in texts]
             along = {n: a for n, a in _only_axes(flat).items() if len(a) == array.shape[1]}
@@ -37,7 +40,7 @@ def named_array_logs(
                 runs, _ = table_logs(along | {name: y}, source)
                 logs += [dataclasses.replace(run, name=(row,)) for run in runs]
             labels.add(key)
-        elif array.ndim == 2 and array.dtype == np.float64 and not _are_shares(name, array, flat):
+        else:
             along = {n: a for n, a in flat.items() if len(a) in array.shape and a.dtype != object}
             axes = dict(list(find_axes(_only_axes(along)).items())[:1])
             title = () if vocabulary.is_placeholder(name) else (name,)
@@ -54,7 +57,7 @@ def _row_labels(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> str | 
     """Return the list, such as gammas or methods, that has another entry for each curve."""
     for name, cells in flat.items() if len(array) < min(array.shape[1], _MOST_LABELS) else ():
         one = name.removesuffix("s").removesuffix("_value")
-        is_setting = vocabulary.is_tuned(one) or one == "epsilon"
+        is_setting = one != name and one in _SWEPT
         is_name = vocabulary.role(one) in ("group", "run") and cells.dtype == object
         if (is_setting or is_name) and len(array) == len(cells) == len(set(cells.tolist())):
             return name
@@ -85,6 +88,8 @@ def _tables(flat: Mapping[str, NDArray[Any]]) -> list[dict[str, NDArray[Any]]]:
     longest = max(map(len, flat.values()), default=0)
     if longest > 1:
         flat = {name: array for name, array in flat.items() if len(array) > 1}
+        # A policy's table or a model's sizes label no points.
+        flat = {n: a for n, a in flat.items() if len(a) == longest or not vocabulary.role(n)}
     if not any(map(vocabulary.reward_rank, flat)) or not _only_axes(flat):
         check_table_size(longest, len(flat), "A set of arrays")
         return [{n: np.append(a, np.full(longest - len(a), np.nan)) for n, a in flat.items()}]

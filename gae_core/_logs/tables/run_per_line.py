@@ -75,7 +75,7 @@ def are_numbered(rows: Sequence[Sequence[float]]) -> bool:
     """Say whether each row starts with its number or seed, and goes on in fractions."""
     if len(rows) < 3 or min(map(len, rows)) < 10 or len({row[0] for row in rows}) < 3:
         return False
-    counts = sorted({row[0] for row in rows})
+    counts = list(dict.fromkeys(row[0] for row in rows))
     is_count = counts[0] in (0, 1) and bool((np.diff(counts) == 1).all())
     return is_count and all(row[1] % 1 or row[2] % 1 for row in rows)
 

@@ -31,10 +31,15 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
     titles = [name for name in frame if isinstance(name, str)]
     if any((vocabulary.axis_rank(title) or ((), "second"))[1] != "second" for title in titles):
         return None
+    has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
+    if has_score and not any(map(vocabulary.role, titles)):
+        return None
     points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
     labels = [title for title in titles if title not in points]
     units = {at[1] or "" for at in points.values()}
-    is_told = bool(vocabulary.axis_rank(unit := max(units, default=""))) or len(labels) > 1
+    is_told = bool(vocabulary.axis_rank(unit := max(units, default=""))) or (
+        len(labels) > 1 and any(map(vocabulary.role, labels))
+    )
     if len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told:
         kept = [title for title in labels if not vocabulary.reward_rank(title)]
         columns = {title: np.repeat(frame[title].to_numpy(), len(points)) for title in kept}

@@ -14,9 +14,8 @@ from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
 
 _SEED = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
-_NUMBERED_METRICS = vocabulary.word_set(
-    "avg mean average last agent ag agt player p q pct percentile quantile"
-)
+_NUMBERED_METRICS = {"avg", "mean", "average", "last", "agent", "ag", "agt", "player"}
+_PERCENTILE = re.compile(r"(?i)(?<![a-z])[pq]_?\d\d$|percentile|quantile")
 
 
 def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
@@ -47,6 +46,7 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
     if rewards:
         is_numbered = len(set(map(numberless, rewards))) == 1
         is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
+        is_numbered &= not _PERCENTILE.search(rewards[-1])
         if len(rewards) > 1 and (is_numbered or set(rewards) <= set(named)):
             return ColumnGuess("runs", True, tuple(rewards), rewards[0])
         return None

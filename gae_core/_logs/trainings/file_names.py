@@ -27,11 +27,11 @@ _BEFORE = (
     | word_set("train training total sum cumulative cum rollout charts step")
     | word_set("std max min med median best final")
 )
-_AFTER = _BEFORE | word_set("rate rates per")
+_AFTER = _BEFORE | word_set("rate rates per var variance sem stderr ci")
 _OF_A_LOSS = word_set("actor critic policy value q td pi v vf entropy alpha")
-_MAKE_A_VARIANT = word_set(
-    "no non without with huber mse l sparse dense shaped shaping scaling scaled clipping clip "
-    "clipped norm to custom function fn"
+_ONLY_A_VARIANT = word_set("no without with huber mse shaping scaling clipping clip")
+_MAKE_A_VARIANT = _ONLY_A_VARIANT | word_set(
+    "non l sparse dense shaped scaled clipped norm to custom function fn"
 )
 _GENERIC = word_set(
     "log logs logdir logging result results runs data output outputs progress tensorboard tb "
@@ -127,4 +127,10 @@ def _in_template(
         if (name[: first.start()], name[last.end() :]) in templates
     ]
     span = min(spans, key=lambda span: span[1] - span[0], default=None)
-    return None if span is None or vocabulary.names_a_run(name[slice(*span)]) else span
+    if span is None or vocabulary.names_a_run(name[slice(*span)]):
+        return None
+    inside = [word for word in words if span[0] <= word.start() < span[1]]
+    rewards = [word for word in inside if word[0].lower() in vocabulary.REWARD]
+    # In reward_shaping_rewards or rewards_no, the other words tell a variant.
+    is_variant = len(rewards) > 1 or not _ONLY_A_VARIANT.isdisjoint(w[0].lower() for w in inside)
+    return rewards[-1].span() if rewards and is_variant else span

@@ -66,16 +66,17 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
         found.append(_interleaved(pairs) if joining == "parallel" else _resumed(pairs, training))
     if len(found) > 1:
         found.sort(key=lambda logged: _preference(logged, every_pass=training.wants_every_pass))
-        episodes = [len(each.series.y) for each in found if _has_episodes(each)]
-        found.sort(key=lambda logged: _is_each_step(logged, min(episodes, default=np.inf)))
+        episodes = min(map(_episodes, found))
+        found.sort(key=lambda logged: _is_each_step(logged, episodes))
         is_hidden = found[0].sources[0].file.joining != "resumes" and any(map(_last_pass, found))
         found[0] = found[0]._replace(hides_passes=is_hidden)
     return found
 
 
-def _has_episodes(logged: Logged) -> bool:
-    units = {axis.unit for axis in logged.series.axes.values()}
-    return "episode" in units and not logged.sources[0].is_evaluation
+def _episodes(logged: Logged) -> float:
+    """Return how many episodes of training it counts, or infinity."""
+    counts = (x for x, unit in logged.series.axes.values() if unit == "episode" and len(x))
+    return np.inf if logged.sources[0].is_evaluation else next(map(np.max, counts), np.inf)
 
 
 def _is_each_step(logged: Logged, episodes: float) -> bool:

@@ -153,10 +153,20 @@ def _metric_folders(sources: list[Source]) -> set[Parts]:
             folders[place[:-2], place[-1]].append(place[-2])
     return {
         (*above, name)
-        for (above, _), names in folders.items()
+        for (above, file), names in folders.items()
         if vocabulary.are_metrics(names)
+        or (vocabulary.names_a_run(file) and _has_one_reward(names))
         for name in names
     }
+
+
+def _has_one_reward(folders: list[str]) -> bool:
+    """Say whether one folder is called just rewards or the like, and none tells of a run."""
+    plain = [name for name in folders if name.lower() in vocabulary.REWARD]
+    others = set(folders).difference(plain)
+    return len(plain) == 1 < len(folders) and not any(
+        re.search(r"\d", n) or vocabulary.names_a_run(n) or vocabulary.is_reward(n) for n in others
+    )
 
 
 def _tagged(sources: list[Source]) -> dict[Source, Reading]:

@@ -1,0 +1,67 @@
+"""Logs that are made from runs which are here: the mean of seeds, or a run's running mean."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gae_core._logs.labels.guessing import Labels
+from gae_core._logs.scales import is_distinctive, is_smoothed_copy
+from gae_core._logs.trainings.training import Training
+from gae_core._numbers import Floats
+from gae_core._remarks import Remarks
+from gae_core._run import Trace
+
+_SUMMING_UP = re.compile(
+    r"(?i)(^|[_/ -])(mean|avg|average[ds]?|median|std|aggregated?|combined|merged|summary)$"
+    r"|^(mean|avg|averaged?|aggregated?)[_/ -]"
+)
+_LAST_WORD = re.compile(r"[_/ -][^_/ -]+(_(avg|average|mean))?$")
+_POINTS_JUDGED, _MOST_CELLS = 2000, 200
+
+
+def averages(
+    labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], remarks: Remarks
+) -> set[Training]:
+    """Return them, as told by a name such as ppo_mean or by their values."""
+    cells = defaultdict(list)
+    for training, label in labels.items():
+        cells[label[:2]].append(curves[training].y)
+    alone = any(len(values) == 1 for values in cells.values()) and len(cells) <= _MOST_CELLS
+    means = [mean for values in cells.values() if alone and (mean := _mean(values)) is not None]
+    found, runs = set(), {label: training for training, label in labels.items()}
+    for training, (group, task, seed) in labels.items():
+        y, rest, raw = curves[training].y, _SUMMING_UP.sub("", group), _LAST_WORD.sub("", group)
+        is_mean = len(cells[group, task]) == 1 and (
+            len(cells.get((rest, task), ())) > 1 or any(_is_rounded(y, mean) for mean in means)
+        )
+        twin = runs.get(Labels(raw, task, seed)) if raw != group else None
+        is_named = raw != group and group.endswith("smoothed") and (raw, task) in cells
+        if is_mean or is_named or (twin and _follows(y, curves[twin].y[-len(y) :])):
+            remarks.add("averages_skipped", training.name)
+            found.add(training)
+    return found
+
+
+def _mean(seeds: Sequence[Floats]) -> Floats | None:
+    """Return the start of their mean, if they are equally long and it is none of them."""
+    if len(set(map(len, seeds))) > 1:
+        return None
+    mean = np.mean([y[:_POINTS_JUDGED] for y in seeds], axis=0)
+    return mean if is_distinctive(mean) and not _is_rounded(seeds[0], mean) else None
+
+
+def _is_rounded(y: Floats, exact: Floats) -> bool:
+    """Two trainings differ by far more than a hundredth of their noise."""
+    y = y[:_POINTS_JUDGED]
+    if not len(y) == len(exact) > 2:
+        return False
+    return bool(np.abs(y - exact).max() <= np.median(np.abs(np.diff(exact, 2))) / 100)
+
+
+def _follows(smooth: Floats, rough: Floats) -> bool:
+    """Say whether one is calmer and moves with the other's noise, as no second training would."""
+    if not is_smoothed_copy(smooth, rough) or len(rough) < 100:
+        return False
+    return bool(np.mean(np.sign(np.diff(smooth, 2)) == np.sign(np.diff(rough[1:]))) > 0.66)
