@@ -13,7 +13,8 @@ _BAR = re.compile(  # tqdm's, with or without a total
     r"(?:\d+%\|[^|]*\| *(\d+)\S*|(\d+)it) \[[\d:]+(?:<[\d:?]+)?, *[\d.?]+ ?(?:s/(\w+)|(\w+)/s)"
 )
 _NOISE = re.compile(
-    r"\d{2,4}[-/.]\d\d[-/.]\d{2,4}[T_ ](?=\d\d:)|\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:INFO|DEBUG)\b"
+    r"(?:\d{2,4}[-/.]\d\d[-/.]\d{2,4}|^\d\d-\d\d)[T_ ](?=\d\d:)"
+    r"|\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:INFO|DEBUG)\b"
     r"|\.py:\d+|(?:±|\+/?-) ?(?:[\d.]+|nan)|\[[-\d.e ]+[, ] *-?\d[^\]]*\]"
 )
 _WRAPPING = re.compile(
@@ -25,7 +26,10 @@ _AFTER = re.compile(
     r"(?:\bafter|^ *\[) *(\d+(?:(?:\.\d+)?(?-i:[kKM]))?) ((?:time ?)?steps|frames|ep(?:isode)?s)\b",
     re.I,
 )
-_RESPELLED = (  # Counts that stand before their unit, or inside the reward's name.
+_RESPELLED = (  # Counts that stand before their unit, or inside a sentence.
+    (re.compile(r"(?<=\d)(?: \([-+]?[\w.]+%\))? at (episode|epoch|step):? (\d+)"), r"|\1=\2|"),
+    (re.compile(r"\b(TRAIN|VAL|TEST) +in (episode) (\d+) has "), r"|\1|\2=\3|"),  # CrowdNav
+    (re.compile(r"\b(TRAIN|VAL|TEST) +has "), r"|\1|"),
     (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),
     (re.compile(r"(?i)^((?:episode|step|iteration)s:? )\d+[-–](?=\d+ ?[:,|])"), r"\1"),
     (

@@ -22,7 +22,6 @@ from gae_core._remarks import Remarks
 from gae_core._vocabulary import best_reward, is_reward, reward_rank
 
 _FEW_POINTS, _MOST_RIVALS = 30, 5
-_FIRST_POINTS = 2
 _HOUR = 3600
 _ADVICE = "If it is not, choose another metric."
 
@@ -91,22 +90,23 @@ def _default(
     coverage = Counter(name for training in trainings for name in training.metrics)
     guesses = Counter(t.lead.guess for t in trainings if t.lead.guess in t.metrics)
     sure = list(filter(is_reward, bests.values()))
-    if not sure and UNNAMED in coverage:
+    # A success rate along its steps is a curve, and bare numbers beside it may be anything.
+    placed = {n for t, n in bests.items() if t.metrics[n][0].series.axes}
+    is_open = not sure and not any(
+        t.points(n) > _FEW_POINTS for t, n in bests.items() if n in placed
+    )
+    if is_open and UNNAMED in coverage:
         return "reward"
-    if not sure and guesses:
+    if is_open and guesses:
         return guesses.most_common(1)[0][0]
     if bests:
         # Of two sets of logs, one with no x was made from the other.
-        placed = {n for t, n in bests.items() if t.metrics[n][0].series.axes}
         # Traces of tests may be many, and hold a return_temp.
         trained = {n for t, n in bests.items() if not t.is_evaluation}
         odd = {n for n in sure if n not in trained and (reward_rank(n) or ())[:2] > (1, 0)}
-        # A launch that died before its first episode ended lacks only the tool's own reward.
-        lasting = [t for t, n in bests.items() if t.points(n) > _FIRST_POINTS] or trainings
-        held = Counter(name for training in lasting for name in training.metrics)
         best = min(
             set(sure or bests.values()),
-            key=lambda n: (n in odd, -held[n], n not in placed, reward_rank(n), len(n), n),
+            key=lambda n: (n in odd, -coverage[n], n not in placed, reward_rank(n), len(n), n),
         )
         first = next(training for training in trainings if best in training.metrics)
         best = _its_return(_not_summed(best, first), first)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.logs.files import npy, read, said, warnings
+from tests.logs.files import events, npy, read, said, warnings
 from tests.logs.test_habits import csv, curves
 from tests.logs.test_layouts import sizes
 
@@ -129,3 +129,26 @@ def test_ranks_of_one_seed_are_doubted_as_methods():
     runs = read({name: npy(noisy(i)) for i, name in enumerate(names)})
     assert warnings(runs) == ["unsure"]
     assert "environments of one training" in said(runs, "unsure")
+
+
+def test_monitors_of_one_recorded_episode_do_not_stand_in_for_the_curve():
+    stats = json.dumps({"episode_rewards": [20.0], "episode_lengths": [20], "timestamps": [1.0]})
+    files = {f"pg/openaigym.episode_batch.{n}.587.stats.json": stats for n in range(2)}
+    files["pg/events.1"] = events({"Avg_Reward": list(enumerate(noisy(0)))})
+    assert curves(read(files)) == [pytest.approx(noisy(0))]
+
+
+def test_evaluations_are_the_curves_beside_a_table_of_metadata():
+    labels = {"algorithm": ["PPO", "SAC"], "seed": 0}
+    rows = {"algorithm": np.repeat(["PPO", "SAC"], 200), "seed": 0, "step": [*range(200)] * 2}
+    files = {
+        "raw/run_metadata.csv": csv(labels | {"value": 7}),
+        "raw/eval_log.csv": csv(rows | {"eval_return": np.append(noisy(0), noisy(1))}),
+    }
+    assert curves(read(files)) == [noisy(seed).tolist() for seed in range(2)]
+
+
+def test_a_success_rate_goes_before_bare_numbers():
+    files = {"her/log.csv": csv({"epoch": range(200), "success_rate": noisy(0) / 250})}
+    (run,) = read(files | {"td_errors.npy": npy(1000 * noisy(1))})
+    assert run.metric == "success_rate"

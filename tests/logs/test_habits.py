@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.logs.files import read, said, warnings
-from tests.logs.test_evidence import logged, rewards, table
+from tests.logs.test_evidence import rewards, table
 from tests.logs.test_layouts import sizes
 
 STEPS = np.arange(1, 41) * 100
@@ -123,6 +123,12 @@ def test_iterations_that_each_learn_anew_are_seeds():
         ("episodes,reward", "{start}-{x},{y}"),
         ("steps,reward", "{k:g}k,{y}"),
         ("", "{x}: {y}"),
+        ("", "10-18 21:31:08: New best reward {y} (+nan%) at episode {x}, saving model..."),
+        ("", "Average reward: {y} at episode: {x}"),
+        (
+            "",
+            "TRAIN in episode {x} has total reward: {y}\nVAL   in episode {x} has total reward: 9",
+        ),
         ("", "Episodes {start}-{x}: average reward {y}"),
         ("", "[{k:g}K steps] eval return {y}"),
         ("", "step {x} reward: Array({y}, dtype=float32)"),
@@ -202,10 +208,3 @@ def test_a_short_second_table_in_a_seed_s_folder_can_be_left_out():
 def test_one_launch_that_writes_its_rewards_twice_is_one_run():
     folder = "combo/seed_1_2024-05-18_00-45-30"
     assert len(read({f"{folder}/{name}.csv": table(0) for name in ("policy_log", "dynamics")})) == 1
-
-
-def test_a_launch_that_died_at_once_does_not_choose_the_metric():
-    tag, own = "Environment/Cumulative Reward", "TotalScore"
-    both = [logged(seed, tag=tag) + logged(5 + seed, tag=own) for seed in range(2)]
-    files = {f"run_{i}/events.1": data for i, data in enumerate([*both, logged(9, 2, tag=own)])}
-    assert read(files)[0].metric == tag

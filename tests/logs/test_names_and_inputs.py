@@ -147,3 +147,9 @@ def test_cleanrl_s_older_key_names_the_task():
 
 def test_an_underscore_may_be_a_decimal_point():
     assert "fractions" in said(named(f"ppo_clip_0_{n}/log" for n in (1, 2, 3)), "unsure")
+
+
+def test_many_short_hashes_make_no_methods():
+    ids = ("c9ec0", "08bb2", "3af5c", "84bf9", "b7786", "8f4f5", "e1d22", "77aa1")
+    runs = named(f"{('ppo', 'sac')[i % 2]}/curve_{id}" for i, id in enumerate(ids))
+    assert sizes(runs) == {"ppo": 4, "sac": 4}

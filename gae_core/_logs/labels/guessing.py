@@ -22,7 +22,8 @@ _FILLER = (
     "|monitor|plots?|curves?|csv|jsonl?|npy|txt|episodes?|episodic|history|metrics|export|experiments?|seeds?"
     "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
-_MANY_RUNS = 100
+_MANY_RUNS, _MANY_IDS = 100, 5
+_SHORT_ID = re.compile(r"(?<=_)[0-9a-f]{5,6}(?=/|$)")
 _TRY = re.compile(r"_[1-9]\d?$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
@@ -57,7 +58,7 @@ def guess_labels(
     paths = [
         "/".join(_telling_parts(*pair, shared))[:500] for pair in zip(trainings, alone, strict=True)
     ]
-    texts, tasks = take_tasks(_without_hosts(paths, trainings), trainings)
+    texts, tasks = take_tasks(_without_ids(_without_hosts(paths, trainings)), trainings)
     if not any(tasks):
         texts, tasks = numbered_tasks(texts, doubts)
     texts, seeds = _take_seeds(_without_tries(texts, trainings), doubts)
@@ -94,6 +95,15 @@ def _without_hosts(paths: list[str], trainings: Sequence[Training]) -> list[str]
         if len(set(hosts)) > 1
         else paths
     )
+
+
+def _without_ids(paths: list[str]) -> list[str]:
+    """Drop short hashes, which are told from names such as a2c10 only by their great number."""
+    ids = [found[0] for path in paths if (found := _SHORT_ID.search(path))]
+    are_ids = len({re.sub(r"\d", "", each) for each in ids}) > _MANY_IDS and 2 * len(ids) > len(
+        paths
+    )
+    return [_SHORT_ID.sub("", path) for path in paths] if are_ids else paths
 
 
 def _with_one_echo(groups: list[str]) -> list[str]:

@@ -129,7 +129,7 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
         if len(found) - len(tests) < 2 and take_seed(name_of(folder))[1]:
             (beside_a_run if len(found) > len(tests) else alone).extend(tests)
         else:
-            trained = {t.group for t in set(found).difference(tests) if t.group}
+            trained = {t.group for t in set(found).difference(tests) if t.group and _length(t) > 1}
             beside_a_run += [test for test in tests if test.group in trained]
     names = {name_of(test.lead.file.path) for test in beside_a_run}
     gone = dict.fromkeys(t for t in beside_a_run + alone if name_of(t.lead.file.path) in names)

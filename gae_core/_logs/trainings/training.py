@@ -111,7 +111,7 @@ class Training:
         """Say whether a metric is one score, or a few episodes of an evaluation with no x."""
         holders = self.metrics[metric]
         if not all(holder.source.is_evaluation for holder in holders):
-            return self.points(metric) == 1
+            return all(len(holder.series.y) == 1 for holder in holders)
         axes, points = holders[0].series.axes.values(), self.points(metric)
         counts_its_rows = any(unit == "episode" and (x <= points).all() for x, unit in axes)
         return points <= MOST_TESTS and (counts_its_rows or not axes)
