@@ -95,7 +95,8 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
         [[], ["id"], ["idx"], ["index"], ["num"], ["number"], ["no"]]
     )
     is_count &= not isinstance(value, str) or not value or last[1:] == ["id"]
-    return is_count or bool(found & _OUTCOME and found & (REWARD | SECOND | {"loss"}))
+    is_loss = last[-1] == "loss" and (is_number or value == "")
+    return is_count or bool(found & _OUTCOME and (is_loss or found & (REWARD | SECOND)))
 
 
 def may_be_input(name: str) -> bool:

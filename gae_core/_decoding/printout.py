@@ -27,7 +27,13 @@ _AFTER = re.compile(
     re.I,
 )
 _RESPELLED = (  # Counts that stand before their unit, or inside a sentence.
-    (re.compile(r"(?<=\d)(?: \([-+]?[\w.]+%\))? at (episode|epoch|step):? (\d+)"), r"|\1=\2|"),
+    (
+        re.compile(
+            r"^((?:(?![Bb]est).)*?\d)(?: \([-+]?[\w.]+%\))? at (episode|epoch|step):? (\d+)"
+            r"(?![.,]?\w)"
+        ),
+        r"\1|\2=\3|",
+    ),
     (re.compile(r"\b(TRAIN|VAL|TEST) +in (episode) (\d+) has "), r"|\1|\2=\3|"),  # CrowdNav
     (re.compile(r"\b(TRAIN|VAL|TEST) +has "), r"|\1|"),
     (re.compile(r"^(\d+): done (\d+) (?:games|episodes)"), r"step=\1|episodes=\2|"),

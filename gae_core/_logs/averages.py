@@ -37,7 +37,7 @@ def averages(
             len(cells.get((rest, task), ())) > 1 or any(_is_rounded(y, mean) for mean in means)
         )
         twin = runs.get(Labels(raw, task, seed)) if raw != group else None
-        is_named = raw != group and group.endswith("smoothed") and (raw, task) in cells
+        is_named = group == f"{raw}_smoothed" and (raw, task) in cells
         if is_mean or is_named or (twin and _follows(y, curves[twin].y[-len(y) :])):
             remarks.add("averages_skipped", training.name)
             found.add(training)
@@ -63,5 +63,7 @@ def _is_rounded(y: Floats, exact: Floats) -> bool:
 def _follows(smooth: Floats, rough: Floats) -> bool:
     """Say whether one is calmer and moves with the other's noise, as no second training would."""
     if not is_smoothed_copy(smooth, rough) or len(rough) < 100:
+        return False
+    if np.mean(np.diff(smooth)[1:] * np.diff(smooth)[:-1] < 0) > 0.6:  # Noise turns 2 times in 3.
         return False
     return bool(np.mean(np.sign(np.diff(smooth, 2)) == np.sign(np.diff(rough[1:]))) > 0.66)

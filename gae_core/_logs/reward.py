@@ -90,11 +90,11 @@ def _default(
     coverage = Counter(name for training in trainings for name in training.metrics)
     guesses = Counter(t.lead.guess for t in trainings if t.lead.guess in t.metrics)
     sure = list(filter(is_reward, bests.values()))
-    # A success rate along its steps is a curve, and bare numbers beside it may be anything.
     placed = {n for t, n in bests.items() if t.metrics[n][0].series.axes}
-    is_open = not sure and not any(
-        t.points(n) > _FEW_POINTS for t, n in bests.items() if n in placed
-    )
+    # A success rate along its steps is a curve, and fewer files of bare numbers may be anything.
+    curves = [t for t, n in bests.items() if n in placed and t.points(n) > _FEW_POINTS]
+    bare = {t.lead.file.path for t in trainings if UNNAMED in t.metrics}
+    is_open = not sure and sum(not t.is_evaluation for t in curves) < max(len(bare), 1)
     if is_open and UNNAMED in coverage:
         return "reward"
     if is_open and guesses:

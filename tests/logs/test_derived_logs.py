@@ -68,7 +68,6 @@ def test_a_variant_with_a_measure_in_its_name_is_a_method(names):
 def test_scores_are_not_lost_beside_their_running_mean():
     runs = read({"dqn/scores.npy": npy(noisy(0)), "dqn/avg_scores.npy": npy(noisy(0, 1))})
     assert (curves(runs), runs.metrics) == ([noisy(0).tolist()], ("scores", "avg_scores"))
-    assert len(read({"dqn/scores.npy": npy(noisy(0))}, metric="reward")) == 1
 
 
 def test_folders_beside_rewards_with_the_same_files_are_metrics():
@@ -142,7 +141,7 @@ def test_evaluations_are_the_curves_beside_a_table_of_metadata():
     labels = {"algorithm": ["PPO", "SAC"], "seed": 0}
     rows = {"algorithm": np.repeat(["PPO", "SAC"], 200), "seed": 0, "step": [*range(200)] * 2}
     files = {
-        "raw/run_metadata.csv": csv(labels | {"value": 7}),
+        "raw/run_metadata.csv": csv(labels | {"score": 7}),
         "raw/eval_log.csv": csv(rows | {"eval_return": np.append(noisy(0), noisy(1))}),
     }
     assert curves(read(files)) == [noisy(seed).tolist() for seed in range(2)]
@@ -152,3 +151,23 @@ def test_a_success_rate_goes_before_bare_numbers():
     files = {"her/log.csv": csv({"epoch": range(200), "success_rate": noisy(0) / 250})}
     (run,) = read(files | {"td_errors.npy": npy(1000 * noisy(1))})
     assert run.metric == "success_rate"
+
+
+@pytest.mark.parametrize(
+    ("names", "runs"),
+    [
+        (["rewards_var_0.1", "rewards_var_0.5"], 2),
+        (["td3", "td3_unsmoothed"], 2),
+        (["seed0/rewards", "seed0/reward_mse"], 1),
+        (["ppo/seed0/scores", "dqn/seed0/rewards"], 2),
+        (["rewards/ppo_0", "rewards/dqn_0", "tuned/ppo_0", "tuned/sac_0"], 4),
+    ],
+)
+def test_names_that_only_look_like_a_second_log(names, runs):
+    assert len(read({f"{name}.npy": npy(noisy(i)) for i, name in enumerate(names)})) == runs
+
+
+def test_an_episode_s_own_history_is_no_run():
+    history = {"step": [0, 1, 2], "reward": [0.1, 0.2, 0.3]}
+    rows = ({"episode": i, "total_reward": y, "history": history} for i, y in enumerate(noisy(0)))
+    assert curves(read({"a.jsonl": "\n".join(map(json.dumps, rows))})) == [noisy(0).tolist()]

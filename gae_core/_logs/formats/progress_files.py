@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from gae_core._logs.formats.format import Format, as_metric, in_run_folders
 from gae_core._logs.log import Parsed
-from gae_core._logs.paths import stem_of
+from gae_core._logs.paths import folder_of, stem_of
 
 _FIXED_NAME = re.compile(r"progress|result|scores|metrics|trainer_state|wandb-history", re.I)
 _SIDE_FILES = (
@@ -24,13 +24,18 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     claimed = in_run_folders(
         files, lambda file: file.folder is None and _FIXED_NAME.fullmatch(stem_of(file.path))
     )
-    return list(map(_with_named_scores, claimed))
-
-
-def _with_named_scores(file: Parsed) -> Parsed:
-    """Bare numbers under the name of Dreamer's table are scores, as any file's name would say."""
-    is_scores = file.folder is not None and stem_of(file.path).lower() == "scores"
-    return as_metric(file, "scores", file.folder or "") if is_scores else file
+    # Bare numbers under the name of Dreamer's table would lose to an avg_scores beside them.
+    rivals = {
+        folder_of(f.path)
+        for f in files
+        if f.logs and re.search(r"(?i)_score|score\w?_", stem_of(f.path))
+    }
+    return [
+        as_metric(file, "scores", file.folder or "")
+        if stem_of(file.path).lower() == "scores" and folder_of(file.path) in rivals
+        else file
+        for file in claimed
+    ]
 
 
 FORMAT = Format(side_files=_SIDE_FILES, claim=_claim)

@@ -23,7 +23,10 @@ _FILLER = (
     "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
 _MANY_RUNS, _MANY_IDS = 100, 5
-_SHORT_ID = re.compile(r"(?<=_)[0-9a-f]{5,6}(?=/|$)")
+_SHORT_ID = re.compile(r"(?<=_)(?!\d+00\b)[0-9a-f]{5,6}(?=/|$)")
+_SUITE = re.compile(
+    r"(?i)atari|dmc|dm_?control|mujoco|procgen|meta_?world|minigrid|smac|box2d|classic|gym|bullet"
+)
 _TRY = re.compile(r"_[1-9]\d?$")
 _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
@@ -100,9 +103,8 @@ def _without_hosts(paths: list[str], trainings: Sequence[Training]) -> list[str]
 def _without_ids(paths: list[str]) -> list[str]:
     """Drop short hashes, which are told from names such as a2c10 only by their great number."""
     ids = [found[0] for path in paths if (found := _SHORT_ID.search(path))]
-    are_ids = len({re.sub(r"\d", "", each) for each in ids}) > _MANY_IDS and 2 * len(ids) > len(
-        paths
-    )
+    are_ids = len({re.sub(r"\d", "", each) for each in ids}) > _MANY_IDS
+    are_ids &= 2 * len(set(ids)) > len(paths)  # A hash that seeds share names their config.
     return [_SHORT_ID.sub("", path) for path in paths] if are_ids else paths
 
 
@@ -226,6 +228,7 @@ def _simplified(rests: list[Segments], classes: Sequence[str]) -> list[Segments]
             holders[segment].append(kind)
     whole = (s for s, of in holders.items() if len(of) == sum(kinds[kind] for kind in set(of)))
     aliases = {s for s in whole if len(set(holders[s])) < len(holders[s]) < len(rests)}
+    aliases = {s for s in aliases if len(set(holders[s])) == 1 or _SUITE.match(s)}
     unaliased = [[segment for segment in rest if segment not in aliases] for rest in rests]
     if len(kinds) > 1 and all(unaliased) and not any(map(ALGORITHM.search, aliases)):
         rests = unaliased

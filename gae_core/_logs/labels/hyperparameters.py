@@ -15,7 +15,9 @@ from gae_core._numbers import listed
 from gae_core._run import Config
 
 _TASK_KEYS = "map_name map env_id env_name scenario_name scenario task_name task key game env"
-_TASK_KEYS += " gym_id gym_env envname environment_name"
+_LAST_TASK_KEYS = (
+    "domain_name domain environment instance layout_name gym_id gym_env envname environment_name"
+)
 _METHOD_KEYS = "algorithm algorithm_name algo alg method agent agent_name algo_name alg_name"
 _NAME_KEY = re.compile(r"(^|_)(run|exp|experiment|trial|wandb)?_?(name|title|label|tag|id)$")
 _LAST_COUNT = re.compile(r"([\s_-]+|(?<=run)|(?<=trial))\d+(?=\W*$)")
@@ -156,7 +158,7 @@ def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:
 
 def configured_tasks(trainings: Sequence[Configured]) -> list[str]:
     """Return the task in each run's config."""
-    return _texts(trainings, f"{_TASK_KEYS} domain_name domain environment instance layout_name")
+    return _texts(trainings, f"{_TASK_KEYS} {_LAST_TASK_KEYS}")
 
 
 def configured_methods(trainings: Sequence[Configured]) -> list[str]:

@@ -89,7 +89,8 @@ def _tables(flat: Mapping[str, NDArray[Any]]) -> list[dict[str, NDArray[Any]]]:
     if longest > 1:
         flat = {name: array for name, array in flat.items() if len(array) > 1}
         # A policy's table or a model's sizes label no points.
-        flat = {n: a for n, a in flat.items() if len(a) == longest or not vocabulary.role(n)}
+        if kept := {len(a) for n, a in flat.items() if vocabulary.reward_rank(n)}:
+            flat = {n: a for n, a in flat.items() if len(a) in kept or not vocabulary.role(n)}
     if not any(map(vocabulary.reward_rank, flat)) or not _only_axes(flat):
         check_table_size(longest, len(flat), "A set of arrays")
         return [{n: np.append(a, np.full(longest - len(a), np.nan)) for n, a in flat.items()}]

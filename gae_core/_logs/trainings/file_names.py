@@ -27,7 +27,8 @@ _BEFORE = (
     | word_set("train training total sum cumulative cum rollout charts step")
     | word_set("std max min med median best final")
 )
-_AFTER = _BEFORE | word_set("rate rates per var variance sem stderr ci")
+_AFTER = _BEFORE | word_set("rate rates per")
+_SPREAD = re.compile(r"(?i)[_ -]?(variance|var|sem|stderr|ci)(?![a-z])")
 _OF_A_LOSS = word_set("actor critic policy value q td pi v vf entropy alpha")
 _ONLY_A_VARIANT = word_set("no without with huber mse shaping scaling clipping clip")
 _MAKE_A_VARIANT = _ONLY_A_VARIANT | word_set(
@@ -71,7 +72,10 @@ def take_apart(name: str, templates: Collection[tuple[str, str]] = ()) -> Readin
     start, stop = (found[span[0]].start(), found[span[1] - 1].end()) if span else (0, 0)
     if re.match(r"\d*[A-Z](?![A-Za-z])", name[stop:]):  # RewA and Rew2B are variants.
         start = stop
-    if templates and not vocabulary.is_reward(name[start:stop]):
+    spread = _SPREAD.match(name, stop) if start < stop else None
+    if spread and (name[:start], name[spread.end() :]) in templates:  # beside the reward itself
+        stop = spread.end()
+    elif templates and not vocabulary.is_reward(name[start:stop]):
         start, stop = _in_template(name, found, templates) or (start, stop)
     if start == stop:
         return Reading(_rest(name), "", is_evaluation)
@@ -132,5 +136,6 @@ def _in_template(
     inside = [word for word in words if span[0] <= word.start() < span[1]]
     rewards = [word for word in inside if word[0].lower() in vocabulary.REWARD]
     # In reward_shaping_rewards or rewards_no, the other words tell a variant.
-    is_variant = len(rewards) > 1 or not _ONLY_A_VARIANT.isdisjoint(w[0].lower() for w in inside)
-    return rewards[-1].span() if rewards and is_variant else span
+    is_plural = rewards and rewards[-1][0].endswith("s")  # unlike reward_mse
+    is_variant = is_plural and not _ONLY_A_VARIANT.isdisjoint(word[0].lower() for word in inside)
+    return rewards[-1].span() if is_variant or len(rewards) > 1 else span

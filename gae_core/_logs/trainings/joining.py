@@ -75,7 +75,8 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
 
 def _episodes(logged: Logged) -> float:
     """Return how many episodes of training it counts, or infinity."""
-    counts = (x for x, unit in logged.series.axes.values() if unit == "episode" and len(x))
+    axes = logged.series.axes.values()
+    counts = (x for x, unit in axes if unit == "episode" and len(x) and x[0] != x[-1])
     return np.inf if logged.sources[0].is_evaluation else next(map(np.max, counts), np.inf)
 
 
@@ -94,7 +95,7 @@ def _last_pass(logged: Logged) -> int:
     return max(anew, default=0)
 
 
-def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, int, bool]:
+def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, bool, int, bool]:
     """Prefer a training to its test, exact numbers, more of them, and then doubles to singles.
 
     A second training in the same folder replaces the tables, and only adds to the event files.
@@ -104,8 +105,9 @@ def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, int, b
     if logged.file_starts and logged.series.axes and not (every_pass and start):
         x = next(iter(logged.series.axes.values())).values
         points = len(np.unique(x[start:][known[start:]]))
-    file = source.file
-    return source.is_evaluation, file.is_rounded, -int(points), file.joining == "resumes"
+    file, x = source.file, next((x for x, _ in logged.series.axes.values()), np.empty(0))
+    is_short = every_pass and not (np.diff(x) < 0).any()
+    return source.is_evaluation, file.is_rounded, is_short, -int(points), file.joining == "resumes"
 
 
 def _rows(series: Series, rows: np.ndarray | None) -> Series:

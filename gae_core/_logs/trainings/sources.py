@@ -147,22 +147,28 @@ def _name_metrics(sources: list[Source], settings: ReadSettings) -> None:
 
 def _metric_folders(sources: list[Source]) -> set[Parts]:
     """Return the folders, such as sum_reward and step_count, that hold the same runs' files."""
-    folders = defaultdict(list)
+    folders, files = defaultdict(list), defaultdict(set)
     for place in dict.fromkeys(s.place for s in sources if UNNAMED in s.log.series):
         if len(place) > 1:
             folders[place[:-2], place[-1]].append(place[-2])
+            files[place[:-1]].add(place[-1])
+    contents = {folder: hash(frozenset(names)) for folder, names in files.items()}
     return {
         (*above, name)
         for (above, file), names in folders.items()
         if vocabulary.are_metrics(names)
-        or (vocabulary.names_a_run(file) and _has_one_reward(names))
+        or (
+            vocabulary.names_a_run(file)
+            and _has_one_reward(names)
+            and len({contents[*above, name] for name in names}) == 1
+        )
         for name in names
     }
 
 
 def _has_one_reward(folders: list[str]) -> bool:
     """Say whether one folder is called just rewards or the like, and none tells of a run."""
-    plain = [name for name in folders if name.lower() in vocabulary.REWARD]
+    plain = [name for name in folders if name.lower() in ("rewards", "returns", "scores")]
     others = set(folders).difference(plain)
     return len(plain) == 1 < len(folders) and not any(
         re.search(r"\d", n) or vocabulary.names_a_run(n) or vocabulary.is_reward(n) for n in others
