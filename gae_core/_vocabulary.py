@@ -321,6 +321,11 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
     return ((5,), "step") if key(name) in ("x", "xs", "t") else None
 
 
+def is_count(name: str) -> bool:
+    """Say whether a column counts steps, episodes or iterations, unlike a clock."""
+    return (axis_rank(name) or ((), "second"))[1] != "second"
+
+
 def mentions_steps(name: str) -> bool:
     """Say whether a name has a word for steps, as ``frames_ppo`` does."""
     return not _STEP.isdisjoint(words(name))

@@ -152,16 +152,12 @@ def _may_be_one_save(whole: Training, start: Training) -> bool:
 def _has_its_folder(training: Training) -> bool:
     """Say whether it has a folder of its own that is named for no save or spare copy."""
     is_saved = _SPARE.search(training.name) or _OF_A_SAVE.intersection(words(training.name))
-    return training.lead.is_in_folder and not is_saved and not _starts(training)
+    return training.lead.is_in_folder and not is_saved and not training.starts
 
 
 def _were_launched_apart(one: Training, other: Training) -> bool:
     """Say whether logs began at different times, as when a seed is run again, and are no copies."""
-    return bool(_starts(one) and _starts(other)) and _starts(one).isdisjoint(_starts(other))
-
-
-def _starts(training: Training) -> set[float]:
-    return {source.log.started for source in training.sources} - {0}
+    return bool(one.starts and other.starts) and one.starts.isdisjoint(other.starts)
 
 
 def _remoteness(training: Training) -> tuple[bool, bool, int]:

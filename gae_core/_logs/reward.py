@@ -94,7 +94,8 @@ def _default(
     # A success rate along its steps is a curve, and fewer files of bare numbers may be anything.
     curves = [t for t, n in bests.items() if n in placed and t.points(n) > _FEW_POINTS]
     bare = {t.lead.file.path for t in trainings if UNNAMED in t.metrics}
-    is_open = not sure and sum(not t.is_evaluation for t in curves) < max(len(bare), 1)
+    curves = [t for t in curves if not t.metrics[bests[t]][0].source.is_evaluation]
+    is_open = not sure and len(curves) < max(len(bare), 1)
     if is_open and UNNAMED in coverage:
         return "reward"
     if is_open and guesses:
@@ -232,7 +233,7 @@ def _lies_above(training: Training, runs: Sequence[Training]) -> bool:
 def _may_be_another(training: Training, reward: str, runs: Sequence[Training]) -> bool:
     """Say whether a log is long, and was not begun within a minute of any run's."""
     started = training.lead.log.started
-    if started and any(abs(s.log.started - started) < 60 for run in runs for s in run.sources):
+    if started and any(abs(at - started) < 60 for run in runs for at in run.starts):
         return False
     return len(training.metrics[reward][0].series.y) > _FEW_POINTS
 

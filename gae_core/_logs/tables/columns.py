@@ -128,7 +128,7 @@ def numbers_of(
             continue
         if vocabulary.reward_rank(name) or "loss" in name.lower():
             column = _unwrapped(column)
-        elif (vocabulary.axis_rank(name) or ((), "second"))[1] != "second":
+        elif vocabulary.is_count(name):
             column = _counted(column)
         if all(isinstance(cell, str) for cell in column[:: len(column) // 100 + 1]):
             continue

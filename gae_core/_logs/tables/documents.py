@@ -32,7 +32,6 @@ from gae_core._run import Config
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
-_OF_A_POINT = vocabulary.word_set("episode ep step global_step timestep iteration epoch update")
 _DEEPEST = 8
 _MOST_EVALUATED, _FEW_LENGTHS = 200, 3
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
@@ -285,7 +284,8 @@ def mean_of(episodes: list[Any]) -> float | None:
 
 def _is_whole_run(record: dict[str, Any]) -> bool:
     history = record.get("history") or record.get("metrics") or record.get("train")
-    if isinstance(history, dict) and record.keys().isdisjoint(_OF_A_POINT):
+    # A run may tell how many episodes it had, and a point tells which one it is.
+    if isinstance(history, dict) and all(n[-1] == "s" for n in filter(vocabulary.is_count, record)):
         record = record | history
     lists = [name for name, value in record.items() if isinstance(value, list)]
     if any(vocabulary.axis_rank(name) for name in lists):

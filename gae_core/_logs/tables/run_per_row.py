@@ -29,7 +29,7 @@ _FEWEST_POINTS = 10
 def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Finding]] | None:
     """Read rows that hold a run's labels, then its curve: in one cell, or as ep_1, ep_2, …."""
     titles = [name for name in frame if isinstance(name, str)]
-    if any((vocabulary.axis_rank(title) or ((), "second"))[1] != "second" for title in titles):
+    if any(vocabulary.is_count(title) for title in titles):
         return None
     has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
     if has_score and not any(map(vocabulary.role, titles)):

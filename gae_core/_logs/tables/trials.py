@@ -46,7 +46,7 @@ def _are_trials(columns: Columns, numbers: dict[str, Floats], tuned: list[str]) 
     """Along a curve x advances, and a learning rate only follows its schedule."""
     rows = len(columns[tuned[0]])
     for name, x in numbers.items():
-        is_counter = (vocabulary.axis_rank(name) or ((), "second"))[1] != "second"
+        is_counter = vocabulary.is_count(name)
         if is_counter and name not in tuned and 10 * (x[1:] > x[:-1]).sum() > 6 * rows:
             return False
     labels = [name for name in columns if name in tuned or vocabulary.role(name)]

@@ -140,6 +140,11 @@ class Training:
         return next((source.log.seed for source in self.sources if source.log.seed), "")
 
     @property
+    def starts(self) -> set[float]:
+        """The times at which its logs were begun, where they tell."""
+        return {source.log.started for source in self.sources} - {0}
+
+    @property
     def named_seed(self) -> str:
         """The seed that its files or its name give outright."""
         return self.seed or take_seed(self.name)[1]
