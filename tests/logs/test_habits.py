@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.logs.files import read, said, warnings
+from tests.logs.files import points, read, said, warnings
 from tests.logs.test_evidence import rewards, table
 from tests.logs.test_layouts import sizes
 
@@ -83,6 +83,21 @@ def test_a_row_holds_a_run_after_its_labels(layout):
     runs = read({"results.csv": layout()})
     assert sizes(runs) == {"dqn": 3, "sarsa": 3}
     assert sorted(curves(runs)) == sorted(y.tolist() for y in RUNS.values())
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"steps": [f"{i}k" for i in range(1, 41)], "reward": rewards(0)},
+        {"epoch": np.repeat(range(4), 10), "step": [*range(10)] * 4, "reward": rewards(0)},
+        [{"algo": m, "seed": s, "rewards": y.tolist()} for (m, s), y in RUNS.items()],
+        [{"algo": m, "seed": s} | dict(enumerate(y)) for (m, s), y in RUNS.items()],
+    ],
+)
+def test_a_footer_changes_no_point(columns):
+    text = csv(columns)
+    footer = "Total" + "," * text.partition("\n")[0].count(",") + "999\n"
+    assert points(read({"a.csv": text + footer})) == points(read({"a.csv": text}))
 
 
 def test_the_index_before_a_row_is_no_reward():

@@ -151,8 +151,9 @@ def numbers_of(
 def _counted(column: NDArray[Any]) -> NDArray[Any]:
     """Read cells such as ``10k`` as counts, if each is higher than the one before."""
     x = np.array([spelling.count(c) if isinstance(c, str) else c for c in column], np.float64)
-    is_rising = len(x) > 2 and not np.isnan(x).any() and np.mean(x[1:] > x[:-1]) > 0.9
-    return x.astype(object) if is_rising and np.diff(x).all() else column
+    moves = np.diff(x[~np.isnan(x)])  # A footer has no count.
+    is_rising = len(moves) > max(len(x) - 4, 1) and moves.all() and np.mean(moves > 0) > 0.9
+    return x.astype(object) if is_rising else column
 
 
 def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:

@@ -29,22 +29,26 @@ def counted_on(numbers: Mapping[str, Floats]) -> tuple[dict[str, Floats], tuple[
     inner = min(ranks, key=ranks.__getitem__, default="")
     outer = next((name for name in ranks if ranks[name][1] == "iteration" and name != inner), "")
     reward = vocabulary.best_reward(numbers)
-    if not (outer and reward and _is_nested(numbers[inner], numbers[outer], numbers[reward])):
+    if not (outer and reward):
         return {}, ()
-    x = numbers[inner]
+    rows = np.isfinite(numbers[inner] + numbers[outer])
+    x, counts = numbers[inner][rows], np.full(len(rows), np.nan)
+    if not _is_nested(x, numbers[outer][rows], numbers[reward][rows]):
+        return {}, ()
     earlier = np.append(0, np.where(x[1:] < x[:-1], x[:-1] + (x[1:] == 0) * (x[1] - x[0]), 0))
+    counts[rows] = x + np.cumsum(earlier)
     message = (
         f'"{inner}" starts again with each "{outer}", and was counted on as in one training. '
         f'If each "{outer}" is a run, call that column seed.'
     )
-    return {inner: x + np.cumsum(earlier)}, (Finding("steps_continued", "warning", message),)
+    return {inner: counts}, (Finding("steps_continued", "warning", message),)
 
 
 def _is_nested(inner: Floats, outer: Floats, y: Floats) -> bool:
     """Say whether the agent learns along the outer count, and not anew at each of its values."""
     rounds, known = np.diff(outer), np.isfinite(y)
     passes = int(np.count_nonzero(rounds)) + 1
-    if passes < 3 or not np.isfinite(inner + outer).all() or (rounds < 0).any():
+    if passes < 3 or (rounds < 0).any():
         return False
     if not np.array_equal(rounds > 0, np.diff(inner) < 0) or known.sum() < 3:
         return False

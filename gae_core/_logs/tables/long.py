@@ -37,6 +37,9 @@ from gae_core._run import Config
 
 Rows = NDArray[np.intp] | slice
 
+TOTALS = ("total", "sum", "mean", "average")
+"""The labels of a row that sums up those above it."""
+
 
 def table_logs(
     columns: Columns, source: str, lines: Sequence[int] | None = None
@@ -66,9 +69,7 @@ def table_logs(
         cells = {name: label(columns[name][rows][0]) for name in roles}
         measured = {name: values[rows] for name, values in numbers.items()}
         x_missing = counters and not any(np.isfinite(values[rows]).any() for values in counters)
-        is_total = any(
-            cell.lower() in ("total", "sum", "mean", "average") for cell in cells.values()
-        )
+        is_total = any(cell.lower() in TOTALS for cell in cells.values())
         if counters and (x_missing or is_total) and len(counters[0][rows]) == 1:
             footers.append("/".join(filter(None, cells.values())))
             continue

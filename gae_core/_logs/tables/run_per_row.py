@@ -15,7 +15,7 @@ from gae_core._logs.log import Axis, Log, check_run_count
 from gae_core._logs.tables.bare import unnamed_log
 from gae_core._logs.tables.columns import label
 from gae_core._logs.tables.documents import Document
-from gae_core._logs.tables.long import table_logs
+from gae_core._logs.tables.long import TOTALS, table_logs
 from gae_core._logs.tables.run_per_line import are_numbered
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
         len(labels) > 1 and any(map(vocabulary.role, labels))
     )
     if len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told:
+        frame = frame[[label(cell).lower() not in TOTALS for cell in frame[titles[0]]]]
         kept = [title for title in labels if not vocabulary.reward_rank(title)]
         columns = {title: np.repeat(frame[title].to_numpy(), len(points)) for title in kept}
         columns[unit or "x"] = np.tile([float(at[2]) for at in points.values()], len(frame))
@@ -49,6 +50,7 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
     lists = [t for t in titles if vocabulary.reward_rank(t) and _LIST.match(str(frame[t].iloc[0]))]
     if not lists:
         return None
+    frame = frame[[str(cell).startswith("[") for cell in frame[lists[0]]]]
     records = frame.drop(columns=[t for t in titles if vocabulary.reward_rank(t)]).to_dict("index")
     for title in lists:
         for line, cell in frame[title].dropna().items():
