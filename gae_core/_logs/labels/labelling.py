@@ -174,8 +174,8 @@ def _doubt_inputs(trainings: Sequence[Training], labels: list[Labels], doubts: D
         {n for runs in cells.values() for n in hyperparameters.varying_inputs(runs)}
     ):
         doubts.on_parts["inputs"] = (
-            f"Runs count as seeds of one group that differ in {listed(inputs, 3)}. If that tells "
-            "what they were given, and not only where it lay, group by it."
+            f"Runs that differ in {listed(inputs, 3)} count as seeds of one group. If they used "
+            "other data or another model, group by that setting."
         )
     return inputs
 
