@@ -104,6 +104,7 @@ def test_a_network_with_as_many_layers_as_seeds_names_no_run():
     "columns",
     [
         {"total_reward": noisy(0), "step_rewards": [str([0.5] * 12)] * 200},
+        {"seed": 3, "total_reward": noisy(0), "step_rewards": [str([0.5] * 12)] * 200},
         {
             "iteration": range(200),
             "steps": [f"{i / 500:.1f}M" for i in range(200)],
@@ -111,7 +112,7 @@ def test_a_network_with_as_many_layers_as_seeds_names_no_run():
         },
         {"episode": range(200), "reward": noisy(0), "return": np.cumsum(noisy(0))},
     ],
-    ids=["list of steps", "rounded steps", "running total"],
+    ids=["list of steps", "with a seed", "rounded steps", "running total"],
 )
 def test_a_column_that_only_looks_better_is_not_taken(columns):
     assert curves(read({"a.csv": csv(columns)})) == [pytest.approx(noisy(0))]

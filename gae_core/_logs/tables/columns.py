@@ -150,6 +150,8 @@ def numbers_of(
 
 def _counted(column: NDArray[Any]) -> NDArray[Any]:
     """Read cells such as ``10k`` as counts, if each is higher than the one before."""
+    if not any(isinstance(cell, str) and spelling.count(cell) for cell in column[:3]):
+        return column
     x = np.array([spelling.count(c) if isinstance(c, str) else c for c in column], np.float64)
     moves = np.diff(x[~np.isnan(x)])  # A footer has no count.
     is_rising = len(moves) > max(len(x) - 4, 1) and moves.all() and np.mean(moves > 0) > 0.9

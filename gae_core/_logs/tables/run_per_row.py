@@ -32,7 +32,9 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
     if any(vocabulary.is_count(title) for title in titles):
         return None
     has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
-    if has_score and not any(map(vocabulary.role, titles)):
+    # Beside a score, the rows are points unless each has labels of its own.
+    naming = list(filter(vocabulary.role, titles))
+    if has_score and (not naming or frame.duplicated(naming).any()):
         return None
     points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
     labels = [title for title in titles if title not in points]

@@ -73,6 +73,10 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
     return found
 
 
+def _first_axis(logged: Logged) -> Axis:
+    return next(iter(logged.series.axes.values()), Axis(np.empty(0), ""))
+
+
 def _episodes(logged: Logged) -> float:
     """Return how many episodes of training it counts, or infinity."""
     axes = logged.series.axes.values()
@@ -82,14 +86,14 @@ def _episodes(logged: Logged) -> float:
 
 def _is_each_step(logged: Logged, episodes: float) -> bool:
     """Say whether a table counts single steps, and has several for each episode of another."""
-    x, unit = next(iter(logged.series.axes.values()), (np.empty(0), ""))
+    x, unit = _first_axis(logged)
     is_table = logged.sources[0].file.joining == "alone" and unit == "step"
     return is_table and len(x) > 2 * episodes and bool(np.mean(np.diff(x) == 1) > 0.9)
 
 
 def _last_pass(logged: Logged) -> int:
     """Return the point at which the last file begins that counts from zero again, or 0."""
-    x = next((axis.values for axis in logged.series.axes.values()), np.empty(0))
+    x = _first_axis(logged).values
     files = itertools.pairwise([*logged.file_starts, len(x)])
     anew = (i for i, stop in files if 0 < i < stop and counts_from_zero(x[i:stop], x[i - 1]))
     return max(anew, default=0)
@@ -100,12 +104,10 @@ def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, bool, 
 
     A second training in the same folder replaces the tables, and only adds to the event files.
     """
-    source, known = logged.sources[0], np.isfinite(logged.series.y)
-    points, start = known.sum(), _last_pass(logged)
-    if logged.file_starts and logged.series.axes and not (every_pass and start):
-        x = next(iter(logged.series.axes.values())).values
+    source, known, x = logged.sources[0], np.isfinite(logged.series.y), _first_axis(logged).values
+    file, points, start = source.file, known.sum(), _last_pass(logged)
+    if logged.file_starts and len(x) and not (every_pass and start):
         points = len(np.unique(x[start:][known[start:]]))
-    file, x = source.file, next((x for x, _ in logged.series.axes.values()), np.empty(0))
     is_short = every_pass and not (np.diff(x) < 0).any()
     return source.is_evaluation, file.is_rounded, is_short, -int(points), file.joining == "resumes"
 
