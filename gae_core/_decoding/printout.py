@@ -29,7 +29,8 @@ _AFTER = re.compile(
 _RESPELLED = (  # Counts that stand before their unit, or inside a sentence.
     (
         re.compile(
-            r"^((?:(?![Bb]est).)*?\d)(?: \([-+]?[\w.]+%\))? at (episode|epoch|step):? (\d+)"
+            r"^(?=.* at )"  # This spares most lines the slower search.
+            r"((?:(?![Bb]est).)*?\d)(?: \([-+]?[\w.]+%\))? at (episode|epoch|step):? (\d+)"
             r"(?![.,]?\w)"
         ),
         r"\1|\2=\3|",

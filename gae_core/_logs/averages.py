@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.scales import is_distinctive, is_smoothed_copy
+from gae_core._logs.scales import is_distinctive, is_smoothed_copy, rounding
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
 from gae_core._remarks import Remarks
@@ -53,17 +53,15 @@ def _mean(seeds: Sequence[Floats]) -> Floats | None:
 
 
 def _is_rounded(y: Floats, exact: Floats) -> bool:
-    """Two trainings differ by far more than a hundredth of their noise."""
     y = y[:_POINTS_JUDGED]
-    if not len(y) == len(exact) > 2:
-        return False
-    return bool(np.abs(y - exact).max() <= np.median(np.abs(np.diff(exact, 2))) / 100)
+    return len(y) == len(exact) > 2 and bool(np.abs(y - exact).max() <= rounding(exact))
 
 
 def _follows(smooth: Floats, rough: Floats) -> bool:
     """Say whether one is calmer and moves with the other's noise, as no second training would."""
-    if not is_smoothed_copy(smooth, rough) or len(rough) < 100:
+    if len(rough) < 100 or not is_smoothed_copy(smooth, rough):
         return False
-    if np.mean(np.diff(smooth)[1:] * np.diff(smooth)[:-1] < 0) > 0.6:  # Noise turns 2 times in 3.
+    moves = np.diff(smooth)
+    if np.mean(moves[1:] * moves[:-1] < 0) > 0.6:  # Noise turns 2 times in 3.
         return False
-    return bool(np.mean(np.sign(np.diff(smooth, 2)) == np.sign(np.diff(rough[1:]))) > 0.66)
+    return bool(np.mean(np.sign(np.diff(moves)) == np.sign(np.diff(rough[1:]))) > 0.66)

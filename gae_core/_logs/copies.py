@@ -10,7 +10,7 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.hyperparameters import varying
 from gae_core._logs.labels.name_parts import launch_folder, take_seed, without_stamps
 from gae_core._logs.log import UNNAMED
-from gae_core._logs.scales import is_distinctive
+from gae_core._logs.scales import is_distinctive, rounding
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
@@ -100,8 +100,7 @@ def _rounded_copies(values: Mapping[Training, Floats], remarks: Remarks) -> set[
         kinds = list(map(_kind, runs))
         samples = np.array([values[t][:: len(values[t]) // _MOST_ALIKE + 1] for t in runs])
         for i, y in enumerate(samples):
-            # Two trainings differ by far more than a hundredth of their noise.
-            near = np.abs(samples[:i] - y).max(axis=1) < np.median(np.abs(np.diff(y, 2))) / 100
+            near = np.abs(samples[:i] - y).max(axis=1) < rounding(y)
             if first := next((runs[j] for j in np.flatnonzero(near) if kinds[j] != kinds[i]), None):
                 remarks.add("formats_merged", first.lead.file.path)
                 found.add(runs[i])

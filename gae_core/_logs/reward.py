@@ -91,11 +91,7 @@ def _default(
     guesses = Counter(t.lead.guess for t in trainings if t.lead.guess in t.metrics)
     sure = list(filter(is_reward, bests.values()))
     placed = {n for t, n in bests.items() if t.metrics[n][0].series.axes}
-    # A success rate along its steps is a curve, and fewer files of bare numbers may be anything.
-    curves = [t for t, n in bests.items() if n in placed and t.points(n) > _FEW_POINTS]
-    bare = {t.lead.file.path for t in trainings if UNNAMED in t.metrics}
-    curves = [t for t in curves if not t.metrics[bests[t]][0].source.is_evaluation]
-    is_open = not sure and len(curves) < max(len(bare), 1)
+    is_open = not sure and not _are_most_named(trainings, bests, placed)
     if is_open and UNNAMED in coverage:
         return "reward"
     if is_open and guesses:
@@ -133,6 +129,16 @@ def _default(
             f'No metric is named like a reward, and "{unknown[0]}" was taken for it. {_ADVICE}'
         )
     return unknown[0] if unknown else None
+
+
+def _are_most_named(
+    trainings: Sequence[Training], bests: dict[Training, str], placed: set[str]
+) -> bool:
+    """A success rate along its steps is a curve, while bare numbers may be anything."""
+    long = ((t, n) for t, n in bests.items() if n in placed and t.points(n) > _FEW_POINTS)
+    curves = sum(not t.metrics[n][0].source.is_evaluation for t, n in long)
+    bare = {t.lead.file.path for t in trainings if UNNAMED in t.metrics}
+    return curves >= max(len(bare), 1)
 
 
 def _size(training: Training, metric: str) -> Floats:

@@ -15,6 +15,11 @@ def is_distinctive(y: Floats) -> bool:
     return is_varied or int(np.count_nonzero(np.diff(y[:20_000]))) >= 100
 
 
+def rounding(y: Floats) -> float:
+    """Return how far a rounded copy may be off. Two trainings differ by far more."""
+    return float(np.median(np.abs(np.diff(y, 2)))) / 100
+
+
 def padding(y: Floats) -> int:
     """Count the zeros at the end, if there is no other: an array that was never filled.
 

@@ -8,6 +8,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.log import UNNAMED, Axis, Series
 from gae_core._logs.paths import name_of
+from gae_core._logs.tables.columns import counts_each_step
 from gae_core._logs.trainings.training import Training
 
 _FEWEST_EVIDENT = 10
@@ -44,7 +45,7 @@ class Shape(NamedTuple):
         axes = list(self._counters.values())
         if len(axes) != 1 or axes[0].unit != "step" or len(self.series.y) < 2:
             return False
-        return bool(np.mean(np.diff(axes[0].values) == 1) > 0.9)
+        return counts_each_step(axes[0].values)
 
     @property
     def is_replay(self) -> bool:

@@ -3,14 +3,10 @@
 import pytest
 
 from tests.logs.files import read, said, warnings
-from tests.logs.test_evidence import logged, table
+from tests.logs.test_evidence import logged
 from tests.logs.test_habits import csv, rewards
-from tests.logs.test_layouts import sizes
-from tests.logs.test_spellings import configured
-
-
-def named(names):
-    return read({f"{name}.csv": table(i) for i, name in enumerate(names)})
+from tests.logs.test_layouts import configured, sizes
+from tests.logs.test_spellings import named
 
 
 def seeds_of(*methods):

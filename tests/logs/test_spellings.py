@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from tests.logs.files import npy, npz, read, said, warnings
-from tests.logs.test_evidence import cells, rewards, table
-from tests.logs.test_layouts import configured, sizes
+from tests.logs.test_evidence import cells, rewards
+from tests.logs.test_layouts import configured, sizes, tables
 
 
 def named(names):
-    return read({f"{name}.csv": table(n) for n, name in enumerate(names)})
+    return read(tables(names))
 
 
 @pytest.mark.parametrize(

@@ -167,13 +167,15 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
             before, after = group[: found.start()], group[found.end() :]
             families[before, after, task][int(found[0])] = training
     for (before, after, _), family in families.items():
+        if len(family) < 2:
+            continue
         runs, numbers = list(family.values()), set(family)
         word = "".join(words(before)[-1:]) if before.endswith((*"_./", "rank")) else ""
         # Few settings are tried at 0, 1 and 2.
         from_zero = set(range(max(len(numbers), 2 if word == "agent" else 3)))
         may_count = word in {*FEATURES, "agent", "step", "rank", "env"}
         is_from_zero = numbers == from_zero and (may_count or ALGORITHM.fullmatch(before[:-1]))
-        if len(runs) < 2 or (_is_claimed(before, after) and not is_from_zero):
+        if _is_claimed(before, after) and not is_from_zero:
             continue
         is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS
         are_configured = all(map(hyperparameters.has_full_config, runs))

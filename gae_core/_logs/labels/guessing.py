@@ -92,12 +92,10 @@ def guess_labels(
 def _without_hosts(paths: list[str], trainings: Sequence[Training]) -> list[str]:
     """Drop the machine that PyTorch puts after the time in a folder's name, if that varies."""
     hosts = [training.lead.file.host for training in trainings]
-    stamped = (re.compile(rf"(?<=\d\d-\d\d-\d\d_){re.escape(host)}") for host in hosts)
-    return (
-        [s.sub("", p) for s, p in zip(stamped, paths, strict=True)]
-        if len(set(hosts)) > 1
-        else paths
-    )
+    if len(set(hosts)) < 2:
+        return paths
+    pairs = zip(hosts, paths, strict=True)
+    return [re.sub(rf"(?<=\d\d-\d\d-\d\d_){re.escape(host)}", "", path) for host, path in pairs]
 
 
 def _without_ids(paths: list[str]) -> list[str]:

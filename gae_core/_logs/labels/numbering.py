@@ -153,11 +153,9 @@ def _numbers(text: str) -> list[_Number]:
             counts = re.fullmatch(_LOGGED, word) or vocabulary.ALGORITHM.fullmatch(word)
             is_free = bool(counts) and not is_whole_name
         else:
-            is_variant = _VARIANT.search(text[max(0, start - 40) : start])
-            is_free = (
-                word not in vocabulary.HYPERPARAMETERS or bool(is_variant)
-            ) and "=" not in gap
-            is_free &= not _IN_A_QUANTITY.search(text[max(0, start - 40) : start])
+            before = text[max(0, start - 40) : start]
+            is_claimed = word in vocabulary.HYPERPARAMETERS and not _VARIANT.search(before)
+            is_free = not (is_claimed or "=" in gap or _IN_A_QUANTITY.search(before))
             is_free &= gap != "(" or not word or 0 < int(match["number"][:9]) < 20  # TD(0)
             is_free &= not (
                 _is_fraction(text[:start], match["number"]) or _has_unit(text[match.end() :])

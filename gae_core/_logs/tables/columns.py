@@ -199,6 +199,16 @@ def counts_up(values: Floats) -> bool:
     return len(values) > 2 and bool(whole and (values[1:] > values[:-1]).all())
 
 
+def counts_evenly(values: Floats) -> bool:
+    """Say whether values are whole numbers that rise by the same amount each time."""
+    return counts_up(values) and not np.diff(values, 2).any()
+
+
+def counts_each_step(values: Floats) -> bool:
+    """Say whether a count nearly always goes on by one."""
+    return bool(np.mean(np.diff(values) == 1) > 0.9)
+
+
 def with_gaps(series: Series, *, padded: bool) -> Series:
     """Keep the places of a run's few blanks. Many blanks mean that it logs on other rows."""
     filled = series.rows()
@@ -261,7 +271,6 @@ def _unnamed_axis(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     if vocabulary.mentions_steps(name) and not vocabulary.reward_rank(name) and counts_up(values):
         return {name: Axis(values, "step")}
     could_be_run = vocabulary.ALGORITHM.search(name) or re.search(r"(?i)\d|seed", name)
-    if could_be_run or vocabulary.reward_rank(name) or len(name) < 3 or not counts_up(values):
+    if could_be_run or vocabulary.reward_rank(name) or len(name) < 3:
         return {}
-    is_even = len(values) > 4 and len(np.unique(np.diff(values))) == 1
-    return {name: Axis(values, "step")} if is_even else {}
+    return {name: Axis(values, "step")} if len(values) > 4 and counts_evenly(values) else {}

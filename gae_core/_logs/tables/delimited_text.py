@@ -15,7 +15,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Log
 from gae_core._logs.tables.bare import array_logs
-from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_up, label
+from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_evenly, counts_up, label
 from gae_core._logs.tables.long import table_logs
 from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._logs.tables.run_per_row import labelled_rows, named_rows
@@ -94,8 +94,7 @@ def _block_logs(frame: "pd.DataFrame", data: bytes, path: str) -> tuple[list[Log
 
 def _has_x_first(frame: "pd.DataFrame") -> bool:
     is_tall = len(frame) > len(frame.columns) and (frame.dtypes == np.float64).all()
-    x = frame.iloc[:, 0].to_numpy()
-    return bool(is_tall and counts_up(x) and not np.diff(x, 2).any())
+    return bool(is_tall) and counts_evenly(frame.iloc[:, 0].to_numpy())
 
 
 def _headerless(

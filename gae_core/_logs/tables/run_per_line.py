@@ -12,7 +12,7 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Axis, Log, check_run_count
 from gae_core._logs.tables.bare import array_logs, is_x_row, unnamed_log
-from gae_core._logs.tables.columns import as_cells, counts_up, label_key, series_of
+from gae_core._logs.tables.columns import as_cells, counts_evenly, label_key, series_of
 
 # A bracket opens a label, as in "[v2] PPO:", only if a letter follows it.
 _LABEL = re.compile(r"[ \t]*((?:[^\s:\[(#]|[\[(][^\W\d])[^:]{0,199}):|([^\W\d][^\t]{0,199})\t")
@@ -83,8 +83,7 @@ def are_numbered(rows: Sequence[Sequence[float]]) -> bool:
 def _starts_with_episodes(rows: list[list[float]]) -> bool:
     """Say whether equally long rows lie under one that counts evenly."""
     x, is_table = np.array(rows[0]), len(rows) > 1 and len(set(map(len, rows))) == 1
-    is_even = is_table and len(x) >= 20 and counts_up(x) and not np.diff(x, 2).any()
-    return is_even and is_x_row(x, np.array(rows[-1]))
+    return is_table and len(x) >= 20 and counts_evenly(x) and is_x_row(x, np.array(rows[-1]))
 
 
 def _label(match: re.Match[str]) -> str:

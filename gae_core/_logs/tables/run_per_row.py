@@ -31,29 +31,39 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
     titles = [name for name in frame if isinstance(name, str)]
     if any(vocabulary.is_count(title) for title in titles):
         return None
-    has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
+    points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
+    units = {at[1] or "" for at in points.values()}
+    unit, naming = max(units, default=""), list(filter(vocabulary.role, titles))
+    is_told = vocabulary.axis_rank(unit) or (naming and len(titles) - len(points) > 1)
+    is_spread = len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told
+    lists = [t for t in titles if vocabulary.reward_rank(t) and _LIST.match(str(frame[t].iloc[0]))]
+    if not (is_spread or lists):
+        return None
     # Beside a score, the rows are points unless each has labels of its own.
-    naming = list(filter(vocabulary.role, titles))
+    has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
     if has_score and (not naming or frame.duplicated(naming).any()):
         return None
-    points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
-    labels = [title for title in titles if title not in points]
-    units = {at[1] or "" for at in points.values()}
-    is_told = bool(vocabulary.axis_rank(unit := max(units, default=""))) or (
-        len(labels) > 1 and any(map(vocabulary.role, labels))
-    )
-    if len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told:
-        frame = frame[[label(cell).lower() not in TOTALS for cell in frame[titles[0]]]]
-        kept = [title for title in labels if not vocabulary.reward_rank(title)]
-        columns = {title: np.repeat(frame[title].to_numpy(), len(points)) for title in kept}
-        columns[unit or "x"] = np.tile([float(at[2]) for at in points.values()], len(frame))
-        columns["value"] = frame[list(points)].to_numpy().ravel()
-        return table_logs(columns, path)
-    lists = [t for t in titles if vocabulary.reward_rank(t) and _LIST.match(str(frame[t].iloc[0]))]
-    if not lists:
-        return None
+    kept = [title for title in titles if not vocabulary.reward_rank(title)]
+    if is_spread:
+        return _from_columns(frame, kept, {t: float(at[2]) for t, at in points.items()}, unit, path)
+    return _from_lists(frame, kept, lists, path)
+
+
+def _from_columns(
+    frame: "pd.DataFrame", kept: list[str], points: dict[str, float], unit: str, path: str
+) -> tuple[list[Log], list[Finding]]:
+    frame = frame[[label(cell).lower() not in TOTALS for cell in frame.iloc[:, 0]]]
+    columns = {t: np.repeat(frame[t].to_numpy(), len(points)) for t in kept if t not in points}
+    columns[unit or "x"] = np.tile(list(points.values()), len(frame))
+    columns["value"] = frame[list(points)].to_numpy().ravel()
+    return table_logs(columns, path)
+
+
+def _from_lists(
+    frame: "pd.DataFrame", kept: list[str], lists: list[str], path: str
+) -> tuple[list[Log], list[Finding]]:
     frame = frame[[str(cell).startswith("[") for cell in frame[lists[0]]]]
-    records = frame.drop(columns=[t for t in titles if vocabulary.reward_rank(t)]).to_dict("index")
+    records = frame[kept].to_dict("index")
     for title in lists:
         for line, cell in frame[title].dropna().items():
             found, _ = sequences.tokenize(str(cell).replace("\n", " "), f"{path}, line {line}")

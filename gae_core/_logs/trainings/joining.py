@@ -11,6 +11,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.cleaning import counts_from_zero
 from gae_core._logs.log import Axis, Series
+from gae_core._logs.tables.columns import counts_each_step
 from gae_core._logs.trainings.training import Source, Training
 from gae_core._metric_names import UNITS, match_name
 
@@ -88,7 +89,7 @@ def _is_each_step(logged: Logged, episodes: float) -> bool:
     """Say whether a table counts single steps, and has several for each episode of another."""
     x, unit = _first_axis(logged)
     is_table = logged.sources[0].file.joining == "alone" and unit == "step"
-    return is_table and len(x) > 2 * episodes and bool(np.mean(np.diff(x) == 1) > 0.9)
+    return is_table and len(x) > 2 * episodes and counts_each_step(x)
 
 
 def _last_pass(logged: Logged) -> int:
