@@ -81,7 +81,10 @@ def workbook_sheets(
             _check_extent(read(), path)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {n: workbook.get_sheet_by_name(n).to_python(False) for n in workbook.sheet_names}
+        grids = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            for name in workbook.sheet_names
+        }
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # A panic in Rust is no Exception.
