@@ -338,3 +338,35 @@ def test_what_the_parts_of_a_resumed_run_state_does_not_part_them():
 )
 def test_readings_that_are_a_guess(files, doubt):
     assert doubt in doubts(read(files))
+
+
+@pytest.mark.parametrize(("separator", "point"), [",.", ";.", ";,", "\t.", "\t,", "|."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lr,gamma,seed\n{lr},0.99,{seed}\n",
+        "lr,gamma\r\n{lr},0.99\r\n,\r\n",
+        "My settings,,\n\nlr,gamma,seed\n{lr},0.99,{seed}",
+        "lr,{lr}\ngamma,0.99\nseed,{seed}\noptimizer,adam\nnet,mlp\n",
+        "Settings,,\nlr,{lr},\ngamma,0.99,\nseed,{seed},\n",
+    ],
+)
+def test_a_table_of_settings_is_read_however_it_was_saved(text, separator, point):
+    files = {}
+    for n, (lr, seed) in enumerate(itertools.product((0.1, 0.01), (0, 1))):
+        saved = text.format(lr=lr, seed=seed).replace(",", separator).replace(".", point)
+        files |= {f"run_{n}/log.csv": table(n), f"run_{n}/hparams.csv": saved}
+    runs = read(files)
+    assert sizes(runs) == {"lr=0.1": 2, "lr=0.01": 2}
+    assert {run.config["gamma"] for run in runs} == {0.99}
+
+
+def test_a_hash_that_happens_to_be_all_digits_makes_no_group():
+    hashes = ["37c69198", "14c1633a", "ed2357bb", "10374578", "9f00aa21", "1234e567"]
+    names = (f"{m}/seed_{s}_{text}.csv" for (m, s), text in zip(CURVES, hashes, strict=True))
+    assert sizes(read({name: table(n) for n, name in enumerate(names)})) == {"PPO": 3, "SAC": 3}
+
+
+def test_a_workers_number_is_never_taken_for_the_reward():
+    columns = {"episode": X, "worker_index": 1, "profit": rewards(0)}
+    assert read({"a.csv": csv(columns)})[0].metric == "profit"

@@ -80,13 +80,21 @@ def _settings(text: str) -> Config:
 
 def _cells(text: str) -> Config:
     """Return the settings in one row below their names, or in a column beside them."""
-    rows = [row for row in csv.reader(text.replace("\0", "").splitlines()) if any(row)]
+    lines = [line for line in text.replace("\0", "").splitlines() if re.search(r"\w", line)]
+    separator = next((s for s in "\t;|" if all(s in line for line in lines[-2:])), ",")
+    rows = [list(map(_plain, row)) for row in csv.reader(lines, delimiter=separator)]
+    rows = [row for row in rows if sum(map(bool, row)) > 1] or rows  # without a title
     is_titles = len(rows) == 2 and all(isinstance(typed(cell), str) for cell in rows[0])
-    is_column = not is_titles and all(len(row) == 2 for row in rows)
+    is_column = not is_titles and not any(any(row[2:]) or len(row) < 2 for row in rows)
     pairs = rows if is_column else list(zip(*rows, strict=False)) if is_titles else []
-    config = {name.strip(): typed(value.strip()) for name, value in pairs}
+    config = {name: typed(value) for name, value, *_ in pairs if name}
     is_result = any(vocabulary.is_reward(cell) for row in rows[:1] for cell in row)
     return config if any(map(vocabulary.is_tuned, config)) and not is_result else {}
+
+
+def _plain(cell: str) -> str:
+    """Give a number that has a decimal comma its point. The 64,64 of two layers has none."""
+    return re.sub(r"^(-?\d),(\d+([eE][-+]?\d+)?)$", r"\1.\2", cell.strip())
 
 
 def _has_curve(tree: dict[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from gae_core._logs.paths import BREAK
@@ -18,6 +19,8 @@ _FIELDS = {
 }
 _DAY = "[-_.]?".join(_FIELDS[letter] for letter in "Ymd")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+# Not the digits of 2.5249106e-05.
+_HASH = rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}"
 _STAMP = re.compile(
     "|".join(
         [
@@ -48,8 +51,7 @@ _STAMP = re.compile(
             r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970
             r"1[4-9]\d{8}\.\d{5,7}(?!\d)",  # time.time(), even if glued to a number
             r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
-            # A hash, but not the digits of 2.5249106e-05.
-            rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}",
+            _HASH,
         ]
     )
 )
@@ -59,6 +61,7 @@ _SECONDS = r"(?P=tick)[0-5]\d(?:[-_. ]\d{6})?"
 _YEARS = re.compile(r"20\d\d.?20\d\d")
 _LAST_WORD = re.compile(r"([a-z]+)[-_= ]?$")
 _LONG_ID = re.compile(r"(?<![^\W_])(?<![.=])[1-9]\d{5,17}(?![^\W_]|\.\d)")
+_HEX = re.compile(r"(?<![^\W_])(?<!\.)[0-9a-f]{7,64}(?![^\W_])")
 _SHORT_ID = re.compile(r"(?<=_)(?!\d+00\b)[0-9a-f]{5,6}(?=/|$)")
 _RANDOM_ENDING = re.compile(r"(?<=-\d\d_\d\d-\d\d-\d\d)\w{6,8}(?=/|$)")
 _MANY_IDS, _FEWEST_TIMES = 5, 3
@@ -76,7 +79,7 @@ def without_stamps(text: str) -> str:
 def unstamped(paths: list[str], hosts: Sequence[str]) -> list[str]:
     """Take out those too that it takes many names to tell."""
     paths = _without_endings(_without_ids(_without_hosts(paths, hosts)))
-    return _without_jobs(list(map(without_stamps, _without_times(paths))))
+    return _without_jobs(_without_hashes(_without_times(paths)))
 
 
 def _without_times(paths: list[str]) -> list[str]:
@@ -174,6 +177,20 @@ def _without_endings(paths: list[str]) -> list[str]:
     are_random = are_glued or (len(mixed) > 1 and 3 * len(mixed) > len(set(endings)))
     are_random |= all(re.fullmatch(r"_(node|host|gpu|pid|job)_?\d+", each) for each in endings)
     return [_RANDOM_ENDING.sub("", path) for path in paths] if are_random else paths
+
+
+def _without_hashes(paths: list[str]) -> list[str]:
+    """Take out the stamps and, among hashes of one length, one that happens to be all digits.
+
+    >>> _without_hashes(["a_37c69198", "a_14c1633a", "b_ed2357bb", "b_10374578", "b_10000000"])
+    ['a_/', 'a_/', 'b_/', 'b_/', 'b_10000000']
+    """
+    found = [at[0] for path in paths for at in _HEX.finditer(path)]
+    lengths = Counter(len(text) for text in set(found) if re.fullmatch(_HASH, text))
+    sure = {n for n, count in lengths.items() if 2 * count > max(len(paths), 4)}
+    hashes = {text for text in found if len(text) in sure and not text.endswith("000")}
+    rests = map(without_stamps, paths)
+    return [_HEX.sub(lambda at: BREAK if at[0] in hashes else at[0], rest) for rest in rests]
 
 
 def _without_ids(paths: list[str]) -> list[str]:
