@@ -62,4 +62,5 @@ def _may_be_one_run(first: Training, later: Training, labels: Mapping[Training, 
     # Stable-Baselines3 goes on from PPO_1 in PPO_1_0.
     stem, _, count = later.name.rpartition("_")
     is_named |= stem == first.name and count.isdigit()
-    return len(seeds) == 1 and (group == other or is_named)
+    is_earlier = first.starts and later.starts and max(later.starts) < min(first.starts)
+    return len(seeds) == 1 and (group == other or is_named) and not is_earlier

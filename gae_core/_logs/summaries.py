@@ -22,7 +22,9 @@ def summaries(shapes: Shapes) -> Iterator[Training]:
     of_curves = {shape.reward for shape in shapes.values() if shape.points > 1}
     if not of_curves:
         return
-    longest = max(shapes.values(), key=lambda shape: (shape.reward != UNNAMED, shape.points))
+    # The steps of one test may outnumber the episodes of every training.
+    trained = [s for s in shapes.values() if s.points > 1 and not s.training.is_evaluation]
+    longest = max(trained or shapes.values(), key=lambda s: (s.reward != UNNAMED, s.points))
     fullest = max(shapes.values(), key=lambda shape: shape.points)
     long_names = {
         name_of(t.lead.file.path) for t, s in shapes.items() if 4 * s.points > fullest.points

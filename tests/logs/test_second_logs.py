@@ -103,3 +103,54 @@ def test_a_model_of_the_first_stable_baselines_is_no_log():
     model = zipped({"data": "{}", "parameter_list": "[]", "parameters": weights})
     runs = read({"monitor.csv": training(0)[1], "best_model.zip": model})
     assert (len(runs), warnings(runs)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested", "kind"),
+    [
+        ("ours_seed{}/monitor.csv", "ours_seed{}/eval_env/0.monitor.csv", 1),
+        ("ours_seed{}/train_env/monitor.csv", "ours_seed{}/eval_env/monitor.csv", 1),
+        ("monitor_logs/ours_seed{}/monitor.csv", "models/ours_seed{}/eval/evaluations.npz", 2),
+    ],
+)
+def test_folders_for_the_models_or_an_environment_make_no_second_run(trained, tested, kind):
+    files = {trained.format(n): training(n)[1] for n in (1, 2)}
+    runs = read(files | {tested.format(n): training(n + 10)[kind] for n in (1, 2)})
+    assert [run.y.tolist() for run in runs] == [run.y.tolist() for run in read(files)]
+    assert (len(runs.metrics) > len(read(files).metrics), warnings(runs)) == (True, [])
+
+
+def test_a_launch_that_was_given_up_within_a_seeds_folder_is_doubted():
+    files = {f"PPO_seed{n}/progress.csv": table(n, header=f"step,{TAG}") for n in (0, 1)}
+    for n, points in (1, 3), (2, 40):
+        curve = [(100 * i, y) for i, y in enumerate(rewards(3 - n, points))]
+        files[f"PPO_seed1/PPO_{n}/events"] = events({TAG: curve}, 1.7e9 + 1000 * n)
+    (question,) = (q for q in read(files)._questions if q.topic == "files")
+    (answer,) = question.replies.values()
+    assert sizes(read(files, **answer)) == {"PPO": 2}
+
+
+def test_evaluations_beside_a_table_of_their_trainings_are_doubted():
+    files, lines = {}, ["algo,seed,step,reward"]
+    for seed in 0, 1:
+        lines += [f"ppo,{seed},{x},{y}" for x, y in enumerate(rewards(seed))]
+        for mode, y in ("train", rewards(seed)), ("eval", rewards(seed + 9, 8)):
+            files[f"ppo_long/seed_{seed}/{mode}/events"] = events({"reward": list(enumerate(y))})
+    runs = read(files | {"all_runs.csv": "\n".join(lines)})
+    assert any("named like an evaluation" in finding.message for finding in runs.findings)
+
+
+@pytest.mark.parametrize(("start", "lengths"), [(1.8e9, [80]), (1.6e9, [40, 40])])
+def test_a_log_continues_none_that_began_after_it(start, lengths):
+    files = {
+        "PPO_4/events": events({TAG: list(enumerate(rewards(0)))}, 1.7e9),
+        "PPO_9/events": events({TAG: list(enumerate(rewards(1), start=40))}, start),
+    }
+    assert [len(run.y) for run in read(files)] == lengths
+
+
+def test_a_long_test_does_not_make_short_trainings_tables_of_scores():
+    files = {"ours/test/rewards.txt": "\n".join(map(str, rewards(9, 400)))}
+    files |= {f"{name}/rewards.txt": "\n".join(map(str, rewards(len(name), 10))) for name in "ab"}
+    assert {"a/rewards", "b/rewards"} <= {run.name for run in read(files, metric="rewards")}
+    assert "summaries_skipped" not in [finding.code for finding in read(files).findings]

@@ -41,7 +41,9 @@ _GENERIC = word_set(
     "export experiments mlruns wandb summaries sacred list array all train training info "
     "record records stdout console print printout"
 )
-_HOW_OFTEN = word_set("per episode episodes step steps epoch epochs iteration iterations updates")
+_MUTE_ALONE = word_set(
+    "per episode episodes step steps epoch epochs iteration iterations updates env models"
+)
 
 
 class Reading(NamedTuple):
@@ -100,7 +102,7 @@ def _rest(text: str) -> str:
     words = (word.casefold() for word in _WORD.findall(text))
     telling = [w for w in words if w not in _GENERIC and w not in vocabulary.EVALUATION]
     # PER by itself is a method.
-    return "" if _HOW_OFTEN.issuperset(telling) and telling != ["per"] else " ".join(telling)
+    return "" if _MUTE_ALONE.issuperset(telling) and telling != ["per"] else " ".join(telling)
 
 
 def _phrase(words: list[str]) -> tuple[int, int] | None:
