@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._bookkeeping import is_bookkeeping
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.hyperparameters import is_task_key
 from gae_core._logs.labels.name_parts import take_task
@@ -126,7 +125,6 @@ def _default(
     unknown = [
         n for n in coverage if not (vocabulary.is_other_metric(n) or vocabulary.axis_rank(n))
     ]
-    unknown = [n for n in unknown if not is_bookkeeping(n)] or unknown
     unknown.sort(key=lambda n: not vocabulary.names_an_evaluation(n))
     if len(coverage) > 1 and unknown:
         doubts.on_columns["metric"] = (

@@ -365,8 +365,3 @@ def test_a_hash_that_happens_to_be_all_digits_makes_no_group():
     hashes = ["37c69198", "14c1633a", "ed2357bb", "10374578", "9f00aa21", "1234e567"]
     names = (f"{m}/seed_{s}_{text}.csv" for (m, s), text in zip(CURVES, hashes, strict=True))
     assert sizes(read({name: table(n) for n, name in enumerate(names)})) == {"PPO": 3, "SAC": 3}
-
-
-def test_a_workers_number_is_never_taken_for_the_reward():
-    columns = {"episode": X, "worker_index": 1, "profit": rewards(0)}
-    assert read({"a.csv": csv(columns)})[0].metric == "profit"

@@ -150,7 +150,11 @@ def test_a_log_continues_none_that_began_after_it(start, lengths):
 
 
 def test_a_long_test_does_not_make_short_trainings_tables_of_scores():
-    files = {"ours/test/rewards.txt": "\n".join(map(str, rewards(9, 400)))}
-    files |= {f"{name}/rewards.txt": "\n".join(map(str, rewards(len(name), 10))) for name in "ab"}
-    assert {"a/rewards", "b/rewards"} <= {run.name for run in read(files, metric="rewards")}
-    assert "summaries_skipped" not in [finding.code for finding in read(files).findings]
+    files = {}
+    for n, method in enumerate(["cells", "times"]):
+        for folder, y in (method, rewards(n, 10)), (f"{method}/test", rewards(n + 5, 400)):
+            files[f"models/{folder}/plot_reward_data.txt"] = "\n".join(map(str, y))
+    files["models/fixed/test/plot_reward_data.txt"] = "\n".join(map(str, rewards(9, 400)))
+    runs = read(files, metric="reward")
+    assert [run.y.tolist() for run in runs] == [rewards(n, 10).tolist() for n in (0, 1)]
+    assert "reward" in read(files).metrics
