@@ -23,7 +23,7 @@ def separate(
     [[0, 1, 4, 5, 6], [7, 8]]
     """
     back = np.flatnonzero(x[1:] < x[:-1]) + 1
-    if _is_unordered(x, back):
+    if _is_unordered(x, np.setdiff1d(back, file_starts)):
         remarks.add("rows_sorted", name)
         runs = [np.argsort(x, kind="stable")]
         if _may_be_measured(x, len(back)):

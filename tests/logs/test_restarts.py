@@ -69,3 +69,15 @@ def test_the_choice_is_kept_in_a_saved_analysis(tmp_path):
     assert points(read({"a.parquet": parquet.dump(runs)})) == points(runs)
     with pytest.raises(InputError, match="joined"):
         read_runs(tmp_path, restarts="first")
+
+
+def test_short_launches_that_start_at_unlike_steps_are_not_sorted_into_one():
+    curves = [
+        [(start + 4000 * i, 10.0 * n + i * i) for i in range(3)]
+        for n, start in enumerate([4000, 3990, 3980, 3970])
+    ]
+    files = {
+        f"ddpg/events.{n}": events({"reward": curve}, 1.7e9 + 1000 * n)
+        for n, curve in enumerate(curves)
+    }
+    assert points(read(files)) == curves
