@@ -365,3 +365,35 @@ def test_a_hash_that_happens_to_be_all_digits_makes_no_group():
     hashes = ["37c69198", "14c1633a", "ed2357bb", "10374578", "9f00aa21", "1234e567"]
     names = (f"{m}/seed_{s}_{text}.csv" for (m, s), text in zip(CURVES, hashes, strict=True))
     assert sizes(read({name: table(n) for n, name in enumerate(names)})) == {"PPO": 3, "SAC": 3}
+
+
+@pytest.mark.parametrize(
+    ("above", "separator", "point"),
+    [
+        ("# algo,{m}\n# lr,{lr}\n\n", ",", "."),
+        ("# algo,{m},\n,\n# lr,{lr},\n", ";", ","),
+        ("# algo: {m}\n# lr: {lr}\n", ";", ","),
+        ("algo: {m}\nlr,{lr}\ngamma,0.99\n", "\t", "."),
+    ],
+)
+def test_settings_above_a_header_may_stand_in_cells(above, separator, point):
+    files = {}
+    for n, (m, lr, _) in enumerate(itertools.product(METHODS, (0.1, 0.01), range(2))):
+        text = above.format(m=m, lr=lr) + table(n)
+        files[f"run_{n}.csv"] = text.replace(",", separator).replace(".", point)
+    assert sizes(read(files)) == {f"{m} lr={lr}": 2 for m in METHODS for lr in (0.1, 0.01)}
+
+
+@pytest.mark.parametrize("header", ["#Steps,score", "# Steps, score"])
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_log_that_has_just_begun_keeps_its_commented_header(header, rows):
+    pairs = [(6000, 37.4), (12000, 35.0)][:rows]
+    assert points(read({"a.txt": header + "".join(f"\n{x},{y}" for x, y in pairs)})) == [pairs]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_doubted"),
+    [(range(4, 30, 6), True), (range(1, 42, 10), False), (range(42, 47), False)],
+)
+def test_numbers_that_go_up_in_small_odd_steps_may_be_settings(numbers, is_doubted):
+    assert bool(doubts(read({f"J_{n}/log.csv": table(n) for n in numbers}))) == is_doubted

@@ -19,7 +19,9 @@ _LARGEST, _SMALL = 2_000_000, 20_000
 _STATED = re.compile(  # up to a mark or the next name
     r"""(?<![\w.])([A-Za-z][\w.]*) ?[:=] *["']?([^\s,;|"']+(?: (?![\w.]+ ?[:=])[^\s,;|"']+)*)"""
 )
-_REMARK = re.compile(r"$|#|[A-Za-z][\w. ]*[:=]|[^,;\t\d]+$")
+_IN_TWO_CELLS = re.compile(r"^(?:# ?|(?=\S+[,;\t]-?\d))([A-Za-z][\w.]*)[,;\t] ?([\w.+-]+)[,;\t]*$")
+_REMARK = re.compile(rf"[,;\t]*$|#|[A-Za-z][\w. ]*[:=]|[^,;\t\d]+$|{_IN_TWO_CELLS.pattern}")
+_DECIMAL_COMMA = re.compile(r"(?<=(?<![\w.,])\d),(?=\d+([eE][-+]?\d+)?[;\s]*$)")  # not in 64,64
 _TABLE = re.compile(r"(?i)(.*[_-])?(config|hparams|hyperparam(eter)?s|args)\.csv|params\.csv")
 _SETTING = re.compile(r"""(?:^|[(,])\s*["']?([\w.]+)["']? ?[:=] *["']?([^,\n)"']+)""", re.M)
 
@@ -70,8 +72,10 @@ def stated_above(data: bytes) -> Config:
     >>> stated_above(b"# lr: 0.1\\n# env = Ant-v4\\nstep,reward\\n1,5")
     {'lr': 0.1, 'env': 'Ant-v4'}
     """
-    lines = itertools.takewhile(_REMARK.match, as_text(data[:5000]).splitlines())
-    return {name: typed(value) for name, value in _STATED.findall("\n".join(lines))}
+    lines = (_DECIMAL_COMMA.sub(".", line) for line in as_text(data[:5000]).splitlines())
+    remarks = itertools.takewhile(_REMARK.match, lines)
+    text = "\n".join(_IN_TWO_CELLS.sub(r"\1: \2", line) for line in remarks)
+    return {name: typed(value) for name, value in _STATED.findall(text)}
 
 
 def _settings(text: str) -> Config:
@@ -82,7 +86,8 @@ def _cells(text: str) -> Config:
     """Return the settings in one row below their names, or in a column beside them."""
     lines = [line for line in text.replace("\0", "").splitlines() if re.search(r"\w", line)]
     separator = next((s for s in "\t;|" if all(s in line for line in lines[-2:])), ",")
-    rows = [list(map(_plain, row)) for row in csv.reader(lines, delimiter=separator)]
+    cells = csv.reader(lines, delimiter=separator)
+    rows = [[_DECIMAL_COMMA.sub(".", cell.strip()) for cell in row] for row in cells]
     rows = [row for row in rows if sum(map(bool, row)) > 1] or rows  # without a title
     is_titles = len(rows) == 2 and all(isinstance(typed(cell), str) for cell in rows[0])
     is_column = not is_titles and not any(any(row[2:]) or len(row) < 2 for row in rows)
@@ -90,11 +95,6 @@ def _cells(text: str) -> Config:
     config = {name: typed(value) for name, value, *_ in pairs if name}
     is_result = any(vocabulary.is_reward(cell) for row in rows[:1] for cell in row)
     return config if any(map(vocabulary.is_tuned, config)) and not is_result else {}
-
-
-def _plain(cell: str) -> str:
-    """Give a number that has a decimal comma its point. The 64,64 of two layers has none."""
-    return re.sub(r"^(-?\d),(\d+([eE][-+]?\d+)?)$", r"\1.\2", cell.strip())
 
 
 def _has_curve(tree: dict[str, Any]) -> bool:

@@ -19,6 +19,9 @@ from gae_core._logs.tables.printed import printed_logs
 from gae_core._logs.tables.run_per_line import line_logs
 
 _FEW_LINES, _BANNER_BYTES = 10, 20_000
+_HEADED = re.compile(  # by numpy.savetxt, by two titles after a #, or with an empty first cell
+    r"#[^\n]*\w\r?\n\s*[-\d.]+[e.]|# ?\w+([,;\t]) ?\w+\s+\d+\1 ?[-\d.e]+(\r?\n|$)|[,;\t]"
+)
 _WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 
 
@@ -68,8 +71,8 @@ def parse_printed(data: bytes, path: str) -> Parsed | None:
 
 def _holds_lines(data: bytes) -> bool:
     """Say whether the text is a few long lines of numbers, rather than a table."""
-    if re.match(r"(#[^\n]*\w\r?\n\s*[-\d.]+(e|\.)|[,;\t])", as_text(data[:2000])):
-        return False  # a header from numpy.savetxt, or one whose first cell is empty
+    if _HEADED.match(as_text(data[:2000])):
+        return False
     lines = (as_text(line[0][:2000]).strip() for line in re.finditer(rb"[^\r\n]+", data))
     first = list(
         itertools.islice((line for line in lines if line.strip(",;")[:1] not in "#"), _FEW_LINES)

@@ -93,7 +93,8 @@ def _doubt_evaluations(labels: Mapping[Training, Labels], doubts: Doubts) -> Non
     groups = {label.group for label in labels.values()}
     # A setting such as steps_per_eval=5 names no evaluation.
     tests = {g for g in groups if not _EVALUATED.isdisjoint(words(re.sub(r"\w+=", "", g)))}
-    tests = tests or groups - {labels[t].group for t in labels if _EVALUATED.isdisjoint(t.parts)}
+    trained = {labels[t].group for t in labels if _EVALUATED.isdisjoint(t.parts)}
+    tests = tests or groups - trained - {""}
     others = groups - tests
     if tests and others and not any(map(name_parts.ATTEMPT.search, tests)):
         doubts.on_files["evaluations"] = (
