@@ -60,6 +60,7 @@ _NEARLY_REWARD = word_set(
 )
 EPISODE = word_set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
 EVALUATION = word_set("eval evals evaluation evaluations test testing val valid validation")
+OF_A_STEP = word_set("action actions obs observation state done terminated")
 AVERAGED = word_set(
     "mean means avg average averaged running smoothed smooth moving rolling ema ma sma"
 )
@@ -120,6 +121,8 @@ _ROLES = {
 }
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 
+NUMBERED_RUN = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
+RIVAL = re.compile(r"(?<![a-z])(ours|baseline|random)", re.IGNORECASE)
 ALGORITHM = re.compile(
     r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z][A-Z\d])))"  # as in PriorDQN
     r"(?:double|duel(?:l?ing)?|noisy|discrete|deep|expected|maskable|vanilla)*"
@@ -234,9 +237,7 @@ def algorithms(text: str) -> frozenset[str]:
 def names_a_run(text: str) -> bool:
     """Say whether a title or a file's name tells of a method or a seed, and so of no metric."""
     return bool(
-        ALGORITHM.search(text)
-        or text.isdigit()
-        or re.search(r"(seed|run|trial|rep)[\W_]?\d|(?<![a-z])(ours|baseline|random)", text, re.I)
+        ALGORITHM.search(text) or text.isdigit() or NUMBERED_RUN.search(text) or RIVAL.search(text)
     )
 
 

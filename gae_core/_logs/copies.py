@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.hyperparameters import varying
 from gae_core._logs.labels.name_parts import launch_folder, take_seed
 from gae_core._logs.labels.stamps import without_stamps
@@ -109,13 +110,9 @@ def _doubt_copy(copy: Training, first: Training, doubts: Doubts) -> None:
 
 def _rounded_copies(values: Mapping[Training, Floats], remarks: Remarks) -> set[Training]:
     """Return the logs that repeat an earlier one of another format with fewer digits."""
-    by_length = defaultdict(list)
-    for training, y in values.items():
-        if len(y) >= _FEWEST_ROUNDED:
-            by_length[len(y)].append(training)
     found = set()
-    for runs in by_length.values():
-        if len(runs) > _MOST_COMPARED or len(set(map(_kind, runs))) < 2:
+    for points, runs in grouped(values, lambda training: len(values[training])).items():
+        if points < _FEWEST_ROUNDED or len(runs) > _MOST_COMPARED or len(set(map(_kind, runs))) < 2:
             continue
         runs.sort(key=lambda training: _has_few_digits(values[training]))
         kinds = list(map(_kind, runs))

@@ -12,7 +12,7 @@ from gae_core._logs.labels.hyperparameters import is_task_key
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.nameless import NamelessNumbers
-from gae_core._logs.paths import ancestors, folder_of
+from gae_core._logs.paths import ancestors
 from gae_core._logs.second_logs import MOST_COMPARED, KnownRewards
 from gae_core._logs.trainings.file_names import telling_words
 from gae_core._logs.trainings.training import Training
@@ -228,8 +228,8 @@ def _sums_up(training: Training, best: str, default: str, runs: Sequence[Trainin
     """Say whether a table above several runs holds their spread, and starts with their mean."""
     if best != f"{default}_mean" or f"{default}_std" not in training.metrics:
         return False
-    folder = folder_of(training.lead.file.path)
-    below = [run for run in runs if folder in ancestors(folder_of(run.lead.file.path))]
+    folder = training.folder
+    below = [run for run in runs if folder in ancestors(run.folder)]
     firsts = [run.metrics[default][0].series for run in below]
     mean = training.metrics[best][0].series
     values = [series.y[series.rows()[:1]] for series in (mean, *firsts)]

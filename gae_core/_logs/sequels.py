@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.paths import numberless
 from gae_core._logs.trainings.training import Training
@@ -15,12 +16,9 @@ def join_sequels(
     labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], remarks: Remarks
 ) -> set[Training]:
     """Append each log to the one whose end it starts from, and return those so taken."""
-    tasks = defaultdict(list)
-    for training, label in labels.items():
-        if len(curves[training].y) > 1 and curves[training].unit != "second":
-            tasks[label.task].append(training)
+    counting = (t for t in labels if len(curves[t].y) > 1 and curves[t].unit != "second")
     following: dict[Training, list[Training]] = defaultdict(list)
-    for runs in tasks.values():
+    for runs in grouped(counting, lambda training: labels[training].task).values():
         origin = min(curves[training].x[0] for training in runs)
         for late in [training for training in runs if _starts_late(curves[training], origin)][:200]:
             before = [t for t in runs if _leads_to(curves[t], curves[late])]

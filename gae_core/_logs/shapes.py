@@ -13,7 +13,6 @@ from gae_core._logs.trainings.training import Training
 
 _FEWEST_EVIDENT = 10
 _OF_A_TRAINING = {"train", "training", "learning", "curve", "curves", "progress"}
-_OF_A_STEP = {"action", "actions", "obs", "observation", "state", "done", "terminated"}
 _OF_REPLAYS = {"demo", "demos", "traces", "trajectories", "replays", "inference", "playback"}
 
 
@@ -80,7 +79,9 @@ class Shape(NamedTuple):
 
     @property
     def _has_actions(self) -> bool:
-        return any(_OF_A_STEP.intersection(vocabulary.words(n)) for n in self.training.metrics)
+        return any(
+            vocabulary.OF_A_STEP.intersection(vocabulary.words(n)) for n in self.training.metrics
+        )
 
 
 Shapes = Mapping[Training, Shape]

@@ -9,7 +9,8 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
-from gae_core._logs.labels.name_parts import launch_folder, take_seed
+from gae_core._logs.grouping import grouped
+from gae_core._logs.labels.name_parts import MEMBER, launch_folder, take_seed
 from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.paths import folder_of, name_of, numberless, stem_of, without_suffix
@@ -20,9 +21,8 @@ from gae_core._logs.trainings.file_names import take_apart, telling_words
 from gae_core._logs.trainings.training import MOST_TESTS, Training
 from gae_core._metric_names import match_name
 from gae_core._remarks import Remarks
+from gae_core._vocabulary import RIVAL
 
-_RIVAL = re.compile(r"(?i)(?<![a-z])(ours|baseline|random)")
-_AGENT = re.compile(r"(?i)(?<![a-z])(agent|user|player|robot|uav|vehicle)[_ -]?\d+")
 _DATA = ("data", "result", "results", "values", "y")
 _LAST_WORD = re.compile(r"(.+)[_ -]([^_ /-]+)")
 _STATES = re.compile(r"(?i)(.+[_ -]\d+)[_ -](last_)?states?(_[a-z]+)?")
@@ -131,7 +131,7 @@ def _is_called_final(test: Training) -> bool:
 def _tests_within_runs(shapes: Shapes) -> Iterator[_Found]:
     """Yield the logs with no x in a folder such as test/ below a training."""
     trained = [training for training in shapes if not training.is_evaluation]
-    folders = {folder_of(training.lead.file.path) for training in trained}
+    folders = {training.folder for training in trained}
     methods = {frozenset[str](), *(training.algorithms for training in trained)}
     for training, shape in shapes.items():
         found = _TEST_FOLDER.search(path := training.lead.file.path)
@@ -165,9 +165,7 @@ def _twins(shapes: Shapes) -> Iterator[_Found]:
 
 def _echoes(shapes: Shapes) -> Iterator[_Found]:
     """In the folder of one launch, yield the printouts and tables beside its training's log."""
-    launches = defaultdict(list)
-    for training, shape in shapes.items():
-        launches[launch_folder(training.lead.file.path)].append(shape)
+    launches = grouped(shapes.values(), lambda shape: launch_folder(shape.training.lead.file.path))
     launches.pop("", None)
     for folder, found in launches.items():
         exact = [s for s in found if s.reward != UNNAMED and not s.training.lead.file.is_rounded]
@@ -218,7 +216,7 @@ def _shares(shapes: Shapes) -> Iterator[_Found]:
     teams, others = defaultdict(list), defaultdict(list)
     for training, shape in shapes.items():
         path, points = training.lead.file.path, len(shape.series.y)
-        if (team := _AGENT.sub("", stem_of(path))) != stem_of(path):
+        if (team := MEMBER.sub("", stem_of(path))) != stem_of(path):
             teams[folder_of(path), points, team].append(shape)
         else:
             others[folder_of(path), points].append((stem_of(path), shape.series.y))
@@ -245,7 +243,7 @@ def _side_logs(shapes: Shapes) -> Iterator[_Found]:
             continue
         path, is_long = training.lead.file.path, shape.points > FEW_RESULTS
         is_plain = (vocabulary.reward_rank(shape.reward) or ())[:2] == (1, 0)
-        is_rival = is_long and not shape.series.axes and (is_plain or _RIVAL.search(name_of(path)))
+        is_rival = is_long and not shape.series.axes and (is_plain or RIVAL.search(name_of(path)))
         if (is_rival or not training.algorithms <= methods) and not training.is_evaluation:
             continue
         is_named = shape.reward != UNNAMED or vocabulary.names_a_run(training.name)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.group_doubts import doubt_groups
 from gae_core._logs.labels.guessing import Labels
@@ -35,9 +36,7 @@ def weigh(
     """Note the doubts on the labels, and part the runs that nothing shows to be seeds."""
     _fill_only_task(labels, doubts)
     _pool_by_config(labels, doubts)
-    cells, findings = defaultdict(list), []
-    for training, label in labels.items():
-        cells[label[:2]].append(training)
+    cells, findings = grouped(labels, lambda training: labels[training][:2]), []
     said = {labels[t].seed for t in labels if t.seed or _COUNTED.search(t.name)}
     pooled = [runs for runs in cells.values() if len(runs) > 1]
     logged = list(map(logged_settings, pooled))

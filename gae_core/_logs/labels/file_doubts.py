@@ -1,10 +1,10 @@
 """Doubts on which of the files in one folder belong to one run."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import name_parts
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.log import UNNAMED
@@ -43,12 +43,10 @@ def _in_a_seeds_folder(
     labels: Mapping[Training, Labels], curves: Mapping[Training, Trace]
 ) -> Lodgers:
     """Yield the shorter logs in one seed's folder, under a name that tells of no run."""
-    seeds = defaultdict(list)
-    for training in labels:
-        folder = folder_of(training.lead.file.path)
-        if len(training.lead.file.logs) == 1 and name_parts.take_seed(name_of(folder))[1]:
-            seeds[folder].append(training)
-    for found in (found for found in seeds.values() if len(found) > 1):
+    whole = (training for training in labels if len(training.lead.file.logs) == 1)
+    for folder, found in grouped(whole, lambda training: training.folder).items():
+        if len(found) < 2 or not name_parts.take_seed(name_of(folder))[1]:
+            continue
         main = max(found, key=lambda t: len(curves[t].y))
         shorter = [t for t in found if 2 * len(curves[t].y) <= len(curves[main].y)]
         for training in (t for t in shorter if labels[t].task == labels[main].task):
@@ -59,7 +57,7 @@ def _in_a_seeds_folder(
 
 def _after_a_seed(labels: Mapping[Training, Labels], curves: Mapping[Training, Trace]) -> Lodgers:
     """Yield the likes of dqn_seed0_inference beside dqn_seed0."""
-    runs = {(folder_of(t.lead.file.path), *label): t for t, label in labels.items() if label.seed}
+    runs = {(t.folder, *label): t for t, label in labels.items() if label.seed}
     for (folder, group, task, seed), training in runs.items():
         method, _, ending = group.rpartition("/")
         host = runs.get((folder, method, task, seed)) if method and training.named_seed else None

@@ -24,7 +24,6 @@ from gae_core._vocabulary import (
 _EVALUATED = EVALUATION - {"val", "valid"}
 _TRAINING = re.compile(r"(?i)^train(ing)?[_/-]|[_/-]train(ing)?$")
 _NUMBER = re.compile(r"(?<!\d)(?<!\d\.)\d{1,4}(?![\d.])")
-_MEMBER = re.compile(r"(?i)(?<![a-z])(agent|player|actor|user|robot|uav)[_ -]?\d+(?![\d.])")
 _TRIED = re.compile(r"(?i)(test|agent|try|attempt)[_ -]?\d+$")
 _SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
 _ON_A_COLUMN = "If they are seeds, call that column seed, and if they are one team, call it worker."
@@ -165,7 +164,7 @@ def _doubt_teams(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
     """Doubt ppo/agent1 and ppo/agent2, which have one seed and may have been trained together."""
     teams = defaultdict(set)
     for group, task, seed in labels.values():
-        if seed and (team := _MEMBER.sub("", group)) not in (group, ""):
+        if seed and (team := name_parts.MEMBER.sub("", group)) not in (group, ""):
             teams[team, task, seed].add(group)
     if members := next((sorted(groups) for groups in teams.values() if len(groups) > 1), None):
         doubts.on_parts.setdefault(

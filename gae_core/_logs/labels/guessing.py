@@ -8,10 +8,11 @@ from typing import NamedTuple
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import name_parts
+from gae_core._logs.labels.crossed_tasks import Segments, numbered_tasks, tasks_by_position
 from gae_core._logs.labels.hyperparameters import configured_methods
 from gae_core._logs.labels.numbering import take_numbered_seeds, take_repeated_counts
 from gae_core._logs.labels.stamps import unstamped, without_stamps
-from gae_core._logs.labels.task_names import Segments, numbered_tasks, take_tasks, tasks_by_position
+from gae_core._logs.labels.task_names import take_tasks
 from gae_core._logs.paths import numberless
 from gae_core._logs.trainings.file_names import take_apart
 from gae_core._logs.trainings.training import Source, Training, shared_depth

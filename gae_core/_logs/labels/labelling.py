@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.doubts import Doubts
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.fields import adopt_fields
 from gae_core._logs.labels.guessing import Labels, guess_labels
@@ -62,13 +63,11 @@ def _with_one_case(labels: list[Labels]) -> list[Labels]:
 def _with_one_spelling(labels: list[Labels]) -> tuple[list[Labels], list[Finding]]:
     """Make one task of dog-run and DogRun, or of ant and the only Ant-v4, if no group has both."""
     keys = {task: re.sub(r"_|(?<!\d)-|-(?!\d)", "", task).casefold() for _, task, _ in labels}
-    ids = defaultdict(list)
-    for key in set(keys.values()):
-        ids[re.sub(r"v\d+$", "", key)].append(key)
+    ids = grouped(set(keys.values()), lambda key: re.sub(r"v\d+$", "", key))
     groups: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for group, task, _ in labels:
         key = keys[task]
-        groups[max(ids[key]) if key and len(ids[key]) == 2 else key][task].add(group)
+        groups[max(ids[key]) if key and len(ids.get(key, ())) == 2 else key][task].add(group)
     renamed = {
         task: fullest
         for spellings in groups.values()
@@ -169,12 +168,9 @@ def _split_by_config(
 
 def _doubt_inputs(trainings: Sequence[Training], labels: list[Labels], doubts: Doubts) -> list[str]:
     """Doubt seeds that were given other data or another model, and return those settings."""
-    cells = defaultdict(list)
-    for training, label in zip(trainings, labels, strict=True):
-        cells[label[:2]].append(training)
-    if inputs := sorted(
-        {n for runs in cells.values() for n in hyperparameters.varying_inputs(runs)}
-    ):
+    label = dict(zip(trainings, labels, strict=True))
+    cells = grouped(trainings, lambda training: label[training][:2]).values()
+    if inputs := sorted({name for runs in cells for name in hyperparameters.varying_inputs(runs)}):
         doubts.on_parts["inputs"] = (
             f"Runs that differ in {listed(inputs, 3)} count as seeds of one group. If they used "
             "other data or another model, group by that setting."
@@ -208,12 +204,9 @@ def stated(runs: Sequence[Run]) -> Finding:
         message += f": {listed([f'{name} ({size})' for name, size in groups.items()], 8)}"
     if tasks != ["unnamed"]:
         message += f", on {counted(len(tasks), 'task')}: {listed(tasks)}"
-    pooled = defaultdict(list)
-    for run in runs:
-        pooled[run.group, run.task].append(run.name)
-    example = next((names for names in pooled.values() if len(names) > 1), None)
-    if example:
-        message += f". Runs such as {listed(example[:2])} count as seeds of one group"
+    cells = grouped(runs, lambda run: (run.group, run.task)).values()
+    if example := next(([run.name for run in cell[:2]] for cell in cells if len(cell) > 1), None):
+        message += f". Runs such as {listed(example)} count as seeds of one group"
     else:
         message += ". No two runs count as seeds of one group"
     message += ". If that is wrong, give a pattern such as {group}/{task}_{seed}."

@@ -88,6 +88,7 @@ SETTING = re.compile(
     r"|world|env)[-_ ](\d+)",
     re.IGNORECASE,
 )
+MEMBER = re.compile(r"(?i)(?<![a-z])(agent|player|actor|user|robot|uav|vehicle)[_ -]?\d+(?![\d.])")
 TASK_KEY = re.compile(r"(?i)(?<![a-z])(env|env_id|env_name|task|game)[-_=]+/")
 
 

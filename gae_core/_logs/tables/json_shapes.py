@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.tables.columns import as_cells, as_column, label
 
-_OF_A_STEP = {"action", "obs", "observation", "state", "done"}
 _MOST_EVALUATED = 200
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
@@ -33,7 +32,7 @@ def holds_points(items: list[Any], lists: int) -> bool:
     first, last = items[0], items[-1] if isinstance(items[-1], dict) else {}
     counts = [name for name in first if vocabulary.is_count(name)]
     is_each_step = last.get("step", last.get("t")) in (len(items) - 1, len(items))
-    return bool(counts) and _OF_A_STEP.isdisjoint(first) and not is_each_step
+    return bool(counts) and vocabulary.OF_A_STEP.isdisjoint(first) and not is_each_step
 
 
 def is_by_step(value: Any) -> bool:

@@ -12,8 +12,8 @@ from gae_core._logs.log import UNNAMED, ColumnGuess, Log, Series
 from gae_core._logs.paths import numberless
 from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
+from gae_core._vocabulary import NUMBERED_RUN
 
-_SEED = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
 _NUMBERED_METRICS = {"avg", "mean", "average", "last", "agent", "ag", "agt", "player"}
 _ENDS_IN_SEED = re.compile(r"(?i) - (seed|run|trial)[ _]?\d+$")
 _VARIANTS = {"vanilla", "per", "double", "dueling", "prioritized", "uniform"}
@@ -35,13 +35,15 @@ def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
         if not is_named and vocabulary.ALGORITHM.search(title) and "/" not in title:
             config = {"algorithm": title, **log.config}
             return [dataclasses.replace(log, series={UNNAMED: only}, config=config)], []
-        is_metric = not (vocabulary.is_placeholder(title) or _SEED.fullmatch(title))
+        is_metric = not (vocabulary.is_placeholder(title) or NUMBERED_RUN.fullmatch(title))
         return [log if is_metric else dataclasses.replace(log, series={UNNAMED: only})], []
     return [dataclasses.replace(log, columns=_guess(series))], []
 
 
 def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
-    kept = [title for title in series if _SEED.search(title) or not vocabulary.is_summary(title)]
+    kept = [
+        title for title in series if NUMBERED_RUN.search(title) or not vocabulary.is_summary(title)
+    ]
     named = list(filter(_names_a_run, kept))
     rewards = [title for title in kept if vocabulary.reward_rank(title)]
     repeated = _repeated(vocabulary.best_reward(rewards) or next(iter(series)), series)
@@ -76,7 +78,7 @@ def _names_a_run(title: str) -> bool:
     told = set(vocabulary.words(title)) - vocabulary.REWARD
     if told and told <= _VARIANTS:
         return True
-    is_counted = _SEED.search(title) or title.rpartition("/")[2].isdecimal()
+    is_counted = NUMBERED_RUN.search(title) or title.rpartition("/")[2].isdecimal()
     return vocabulary.names_a_run(title) and bool("/" not in title or is_counted)
 
 
@@ -90,9 +92,9 @@ def _repeated(title: str, series: Mapping[str, Series]) -> dict[str, Series]:
 def _is_mean(title: str, runs: list[str], series: Mapping[str, Series]) -> bool:
     """Say whether a column that is not called a seed is the mean of the others."""
     others = [series[other].y for other in runs if other != title]
-    if len(others) < 2 or title.isdigit() or _SEED.search(title):
+    if len(others) < 2 or title.isdigit() or NUMBERED_RUN.search(title):
         return False
-    if not all(other.isdigit() or _SEED.search(other) for other in runs if other != title):
+    if not all(other.isdigit() or NUMBERED_RUN.search(other) for other in runs if other != title):
         return False
     return np.allclose(np.mean(others, axis=0), series[title].y, 1e-3, 1e-2, equal_nan=True)
 
@@ -127,7 +129,7 @@ def _chart_export(
     logs = []
     for run, metrics in by_run.items():
         title = re.sub(r"^(group|name): ", "", run, flags=re.IGNORECASE)
-        if run in averaged and not _SEED.search(run):
+        if run in averaged and not NUMBERED_RUN.search(run):
             logs.append(dataclasses.replace(log, series=metrics, group=title, stacked=False))
         else:
             logs.append(dataclasses.replace(log, series=metrics, name=(title,), stacked=False))

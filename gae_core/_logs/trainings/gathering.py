@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.name_parts import launch_folder, take_seed
 from gae_core._logs.log import UNNAMED, check_run_count
 from gae_core._logs.paths import folder_of, name_of, stem_of
@@ -50,10 +51,7 @@ def _put_curve_first(training: Training) -> None:
 
 def _join_unlabelled(buckets: dict[tuple[tuple[Parts, str, str, str], int], list[Source]]) -> None:
     """Join a run's files, of which only some have a column for its seed, group or task."""
-    by_key = defaultdict(list)
-    for bucket in buckets:
-        by_key[bucket[0][0]].append(bucket)
-    for key, found in by_key.items():
+    for key, found in grouped(buckets, lambda bucket: bucket[0][0]).items():
         bare = ((key, "", "", ""), 1)
         if len(found) == 2 and bare in found:
             found.remove(bare)
@@ -219,10 +217,8 @@ def _name_by_file(training: Training, *, only_if: bool) -> None:
 
 def _with_side_series(trainings: list[Training], remarks: Remarks) -> list[Training]:
     """In a folder with one named reward, the series that tell of no other run are its metrics."""
-    folders = defaultdict(list)
-    for training in trainings:
-        if training.lead.file.folder is None or training.lead.reward is not None:
-            folders[folder_of(training.lead.file.path)].append(training)
+    loose = (t for t in trainings if t.lead.file.folder is None or t.lead.reward is not None)
+    folders = grouped(loose, lambda training: training.folder)
     gone = set()
     for found in (found for found in folders.values() if len(found) > 1):
         named = [training for training in found if vocabulary.is_reward(training.lead.reward or "")]

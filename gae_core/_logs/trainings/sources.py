@@ -21,7 +21,6 @@ from gae_core._settings.reading import ReadSettings
 
 _ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
 _ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
-_RUNS_FILE = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*$")
 _EVALUATED = re.compile(r"(?i)(eval|test|valid)[a-z]*_(rew|ret|score)[a-z]*\.")
 _FEW_SEEDS = 10
 
@@ -97,8 +96,8 @@ def _by_columns(
         alike = Counter({vote: n for vote, n in votes.items() if vote[0] == tuple(log.series)})
         _, usual, reward = alike.most_common(1)[0][0]
         # The rows of run_1.npy and run_2.npy may be anything, since the files count the runs.
-        is_in_a_run = len(alike) < alike.total() and _RUNS_FILE.search(path) and "row 1" in titles
-        is_sure = guess.is_sure and usual == guess.are and not is_in_a_run
+        is_counted = len(alike) < alike.total() and _ONE_RUN.search(name_of(path))
+        is_sure = guess.is_sure and usual == guess.are and not (is_counted and "row 1" in titles)
         are = "runs" if usual == "runs" else "metrics"
         log = dataclasses.replace(log, columns=guess._replace(are=are, reward=str(reward)))
         if not is_sure:

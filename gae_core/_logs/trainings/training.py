@@ -12,6 +12,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.labels.name_parts import take_seed
 from gae_core._logs.log import UNNAMED, Log, Parsed, Series
+from gae_core._logs.paths import folder_of
 from gae_core._logs.scales import stays_at_end
 from gae_core._run import Config
 
@@ -93,6 +94,11 @@ class Training:
     @property
     def parts(self) -> Parts:
         return self.lead.parts
+
+    @property
+    def folder(self) -> str:
+        """The folder in which its first file lies."""
+        return folder_of(self.lead.file.path)
 
     @property
     def algorithms(self) -> frozenset[str]:
