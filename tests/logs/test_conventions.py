@@ -373,6 +373,7 @@ def test_a_hash_that_happens_to_be_all_digits_makes_no_group():
         ("# algo,{m}\n# lr,{lr}\n\n", ",", "."),
         ("# algo,{m},\n,\n# lr,{lr},\n", ";", ","),
         ("# algo: {m}\n# lr: {lr}\n", ";", ","),
+        ('Study 2\n\n"# algo","{m}"\n# lr , {lr} \n', ",", "."),
         ("algo: {m}\nlr,{lr}\ngamma,0.99\n", "\t", "."),
     ],
 )
@@ -384,7 +385,7 @@ def test_settings_above_a_header_may_stand_in_cells(above, separator, point):
     assert sizes(read(files)) == {f"{m} lr={lr}": 2 for m in METHODS for lr in (0.1, 0.01)}
 
 
-@pytest.mark.parametrize("header", ["#Steps,score", "# Steps, score"])
+@pytest.mark.parametrize("header", ["#Steps,score", "# Steps, score", "# of run 2\n#Steps,score,"])
 @pytest.mark.parametrize("rows", [1, 2])
 def test_a_log_that_has_just_begun_keeps_its_commented_header(header, rows):
     pairs = [(6000, 37.4), (12000, 35.0)][:rows]

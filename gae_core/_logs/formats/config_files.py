@@ -1,12 +1,12 @@
 """Hyperparameters in YAML or JSON, as Hydra, Lightning, W&B, rl-zoo and people write them."""
 
 import csv
-import itertools
 import json
 import re
 from typing import Any
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._decoding import spelling
 from gae_core._decoding.configs import flattened, read_yaml, typed
 from gae_core._decoding.encoding import as_text
 from gae_core._errors import InputError
@@ -19,8 +19,7 @@ _LARGEST, _SMALL = 2_000_000, 20_000
 _STATED = re.compile(  # up to a mark or the next name
     r"""(?<![\w.])([A-Za-z][\w.]*) ?[:=] *["']?([^\s,;|"']+(?: (?![\w.]+ ?[:=])[^\s,;|"']+)*)"""
 )
-_IN_TWO_CELLS = re.compile(r"^(?:# ?|(?=\S+[,;\t]-?\d))([A-Za-z][\w.]*)[,;\t] ?([\w.+-]+)[,;\t]*$")
-_REMARK = re.compile(rf"[,;\t]*$|#|[A-Za-z][\w. ]*[:=]|[^,;\t\d]+$|{_IN_TWO_CELLS.pattern}")
+_REMARK = re.compile(r'"?(#|[A-Za-z][\w. ]*[:=])')
 _DECIMAL_COMMA = re.compile(r"(?<=(?<![\w.,])\d),(?=\d+([eE][-+]?\d+)?[;\s]*$)")  # not in 64,64
 _TABLE = re.compile(r"(?i)(.*[_-])?(config|hparams|hyperparam(eter)?s|args)\.csv|params\.csv")
 _SETTING = re.compile(r"""(?:^|[(,])\s*["']?([\w.]+)["']? ?[:=] *["']?([^,\n)"']+)""", re.M)
@@ -72,10 +71,26 @@ def stated_above(data: bytes) -> Config:
     >>> stated_above(b"# lr: 0.1\\n# env = Ant-v4\\nstep,reward\\n1,5")
     {'lr': 0.1, 'env': 'Ant-v4'}
     """
-    lines = (_DECIMAL_COMMA.sub(".", line) for line in as_text(data[:5000]).splitlines())
-    remarks = itertools.takewhile(_REMARK.match, lines)
-    text = "\n".join(_IN_TWO_CELLS.sub(r"\1: \2", line) for line in remarks)
-    return {name: typed(value) for name, value in _STATED.findall(text)}
+    remarks = []
+    for line in (_DECIMAL_COMMA.sub(".", line) for line in as_text(data[:5000]).splitlines()):
+        first, *others = filled_cells(line) or [""]
+        is_remark = _REMARK.match(line)
+        is_pair = len(others) == 1 and first.isidentifier()
+        if is_pair and (is_remark or spelling.is_number(others[0])):
+            line = f"{first}: {others[0]}"
+        elif not is_remark and (others or first.lstrip("-+.")[:1].isdigit()):
+            break
+        remarks.append(line)
+    return {name: typed(value) for name, value in _STATED.findall("\n".join(remarks))}
+
+
+def filled_cells(line: str) -> list[str]:
+    """Split a line above a table, whose separator is not known yet.
+
+    >>> filled_cells('"# lr"; 0.1;')
+    ['lr', '0.1']
+    """
+    return [cell for text in re.split("[,;\t]", line) if (cell := text.strip(' \xa0"#'))]
 
 
 def _settings(text: str) -> Config:

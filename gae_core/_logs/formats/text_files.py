@@ -9,7 +9,7 @@ from gae_core._decoding import spelling
 from gae_core._decoding.console import console_rows
 from gae_core._decoding.encoding import as_text, is_text
 from gae_core._errors import EmptyFile, InputError
-from gae_core._logs.formats.config_files import printed_arguments, stated_above
+from gae_core._logs.formats.config_files import filled_cells, printed_arguments, stated_above
 from gae_core._logs.formats.format import Format, Opened, with_settings
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.log import Log, Parsed
@@ -17,11 +17,9 @@ from gae_core._logs.tables.delimited_text import delimited_logs
 from gae_core._logs.tables.documents import history_series
 from gae_core._logs.tables.printed import printed_logs
 from gae_core._logs.tables.run_per_line import line_logs
+from gae_core._vocabulary import best_reward, is_count
 
 _FEW_LINES, _BANNER_BYTES = 10, 20_000
-_HEADED = re.compile(  # by numpy.savetxt, by two titles after a #, or with an empty first cell
-    r"#[^\n]*\w\r?\n\s*[-\d.]+[e.]|# ?\w+([,;\t]) ?\w+\s+\d+\1 ?[-\d.e]+(\r?\n|$)|[,;\t]"
-)
 _WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 
 
@@ -71,7 +69,11 @@ def parse_printed(data: bytes, path: str) -> Parsed | None:
 
 def _holds_lines(data: bytes) -> bool:
     """Say whether the text is a few long lines of numbers, rather than a table."""
-    if _HEADED.match(as_text(data[:2000])):
+    head = as_text(data[:2000])
+    if re.match(r"(#[^\n]*\w\r?\n\s*[-\d.]+(e|\.)|[,;\t])", head):
+        return False  # a header from numpy.savetxt, or one whose first cell is empty
+    comments = (filled_cells(line) for line in head.splitlines() if line.lstrip().startswith("#"))
+    if any(any(map(is_count, titles)) and best_reward(titles) for titles in comments):
         return False
     lines = (as_text(line[0][:2000]).strip() for line in re.finditer(rb"[^\r\n]+", data))
     first = list(
