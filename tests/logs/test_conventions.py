@@ -367,6 +367,12 @@ def test_a_hash_that_happens_to_be_all_digits_makes_no_group():
     assert sizes(read({name: table(n) for n, name in enumerate(names)})) == {"PPO": 3, "SAC": 3}
 
 
+def test_a_setting_as_long_as_the_hashes_beside_it_stays():
+    names = (f"buffer_{2**20 << n // 3}/seed_{n % 3}_{n}ab4c1{n}.csv" for n in range(6))
+    runs = read({name: table(n) for n, name in enumerate(names)})
+    assert sizes(runs) == {"buffer_1048576": 3, "buffer_2097152": 3}
+
+
 @pytest.mark.parametrize(
     ("above", "separator", "point"),
     [
@@ -394,7 +400,12 @@ def test_a_log_that_has_just_begun_keeps_its_commented_header(header, rows):
 
 @pytest.mark.parametrize(
     ("numbers", "is_doubted"),
-    [(range(4, 30, 6), True), (range(1, 42, 10), False), (range(42, 47), False)],
+    [
+        (range(4, 30, 6), True),
+        (range(0, 20, 5), True),
+        (range(1, 42, 10), False),
+        (range(42, 47), False),
+    ],
 )
 def test_numbers_that_go_up_in_small_odd_steps_may_be_settings(numbers, is_doubted):
     assert bool(doubts(read({f"J_{n}/log.csv": table(n) for n in numbers}))) == is_doubted

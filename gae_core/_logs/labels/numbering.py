@@ -238,14 +238,13 @@ def look_like_seeds(numbers: set[int]) -> bool:
     >>> [look_like_seeds(n) for n in ({1, 2, 4}, {42, 123}, {871, 93}, {5, 10, 20}, {3, 7})]
     [True, True, True, False, False]
     """
-    low, high = min(numbers), max(numbers)
+    ordered, low, high = sorted(numbers), min(numbers), max(numbers)
     if numbers <= {80, 85, 90, 95, 97, 98, 99, 995, 999}:  # A gamma or lambda without its point.
         return False
     is_count = high - low < len(numbers) or (low <= 1 and high < 2 * len(numbers))
-    if len(numbers) > 3 and _counts_evenly(sorted(numbers)) and 1 < sorted(numbers)[1] - low < 10:
-        return low <= 1
-    is_drawn = any(number > 1e8 and number % 100 for number in numbers)
-    return is_count or is_drawn or any(n > 20 and n % 5 and n % 16 for n in numbers)
+    is_swept = len(numbers) > 3 and _counts_evenly(ordered) and ordered[1] - low < 10
+    is_drawn = any((n > 1e8 and n % 100) or (n > 20 and n % 5 and n % 16) for n in numbers)
+    return is_count or (is_drawn and not is_swept)
 
 
 def _without(text: str, numbers: Sequence[_Number], mark: str) -> str:

@@ -185,12 +185,15 @@ def _without_hashes(paths: list[str]) -> list[str]:
     >>> _without_hashes(["a_37c69198", "a_14c1633a", "b_ed2357bb", "b_10374578", "b_10000000"])
     ['a_/', 'a_/', 'b_/', 'b_/', 'b_10000000']
     """
-    found = [at[0] for path in paths for at in _HEX.finditer(path)]
-    lengths = Counter(len(text) for text in set(found) if re.fullmatch(_HASH, text))
-    sure = {n for n, count in lengths.items() if 2 * count > max(len(paths), 4)}
-    hashes = {text for text in found if len(text) in sure and not text.endswith("000")}
-    rests = map(without_stamps, paths)
-    return [_HEX.sub(lambda at: BREAK if at[0] in hashes else at[0], rest) for rest in rests]
+    found = [re.findall(_HASH, path) for path in paths]
+    lengths = Counter(map(len, set().union(*found)))
+    usual = {n for n, count in lengths.items() if 2 * count > max(len(paths), 4)}
+
+    def without_digits(at: re.Match[str]) -> str:
+        return BREAK if len(at[0]) in usual and not at[0].endswith("000") else at[0]
+
+    pairs = zip(map(without_stamps, paths), found, strict=True)
+    return [rest if hashes else _HEX.sub(without_digits, rest) for rest, hashes in pairs]
 
 
 def _without_ids(paths: list[str]) -> list[str]:
