@@ -409,3 +409,7 @@ def test_a_log_that_has_just_begun_keeps_its_commented_header(header, rows):
 )
 def test_numbers_that_go_up_in_small_odd_steps_may_be_settings(numbers, is_doubted):
     assert bool(doubts(read({f"J_{n}/log.csv": table(n) for n in numbers}))) == is_doubted
+
+
+def test_a_commented_header_states_no_setting():
+    assert read({"a.csv": table(0, header="# epochs,reward")})[0].config == {}

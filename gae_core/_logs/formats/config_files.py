@@ -75,7 +75,7 @@ def stated_above(data: bytes) -> Config:
     for line in (_DECIMAL_COMMA.sub(".", line) for line in as_text(data[:5000]).splitlines()):
         first, *others = filled_cells(line) or [""]
         is_remark = _REMARK.match(line)
-        is_pair = len(others) == 1 and first.isidentifier()
+        is_pair = len(others) == 1 and first.isidentifier() and not vocabulary.best_reward(others)
         if is_pair and (is_remark or spelling.is_number(others[0])):
             line = f"{first}: {others[0]}"
         elif not is_remark and (others or first.lstrip("-+.")[:1].isdigit()):

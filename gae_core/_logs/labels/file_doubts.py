@@ -70,13 +70,12 @@ def _in_a_tools_folder(labels: Mapping[Training, Labels]) -> Lodgers:
     hosts = {training.lead.file.folder: training for training in labels}
     for training in labels:
         file = training.lead.file
-        if file.folder is None:
-            host = training.lead.is_in_folder and hosts.get(folder_of(file.path))
-        else:  # As the PPO_1 of a launch that was given up, within seed_0.
-            host = hosts.get(home := folder_of(file.folder))
-            is_of_a_seed = name_parts.take_seed(name_of(home))[1]
-            host = bool(is_of_a_seed and host and training.algorithms == host.algorithms) and host
-        if host:
+        home = folder_of(file.path if file.folder is None else file.folder)
+        if not (host := hosts.get(home)):
+            continue
+        # A launch that was given up leaves its PPO_1 within seed_0.
+        is_try = name_parts.take_seed(name_of(home))[1] and training.algorithms == host.algorithms
+        if training.lead.is_in_folder if file.folder is None else is_try:
             yield training, host
 
 
