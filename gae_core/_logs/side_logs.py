@@ -13,7 +13,7 @@ from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.name_parts import MEMBER, launch_folder, take_seed
 from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.log import UNNAMED
-from gae_core._logs.paths import folder_of, name_of, numberless, stem_of, without_suffix
+from gae_core._logs.paths import name_of, numberless, stem_of, without_suffix
 from gae_core._logs.scales import are_alike, move_together
 from gae_core._logs.shapes import Shape, Shapes, shape_of
 from gae_core._logs.summaries import FEW_RESULTS, is_unlike, summaries
@@ -217,9 +217,9 @@ def _shares(shapes: Shapes) -> Iterator[_Found]:
     for training, shape in shapes.items():
         path, points = training.lead.file.path, len(shape.series.y)
         if (team := MEMBER.sub("", stem_of(path))) != stem_of(path):
-            teams[folder_of(path), points, team].append(shape)
+            teams[training.folder, points, team].append(shape)
         else:
-            others[folder_of(path), points].append((stem_of(path), shape.series.y))
+            others[training.folder, points].append((stem_of(path), shape.series.y))
     for (folder, points, team), agents in teams.items():
         total, told = np.sum([agent.series.y for agent in agents], axis=0), telling_words([team])
         is_whole = (

@@ -9,6 +9,7 @@ from tests.logs.files import events, monitor, npz, read, warnings, zipped
 from tests.logs.test_evidence import rewards, table
 from tests.logs.test_layouts import configured, sizes
 from tests.logs.test_mixed_folders import TAG, noise, rows
+from tests.logs.test_rival_readings import doubts
 
 STEPS = range(1000, 41_000, 1000)
 
@@ -137,7 +138,7 @@ def test_evaluations_beside_a_table_of_their_trainings_are_doubted():
         for mode, y in ("train", rewards(seed)), ("eval", rewards(seed + 9, 8)):
             files[f"ppo_long/seed_{seed}/{mode}/events"] = events({"reward": list(enumerate(y))})
     runs = read(files | {"all_runs.csv": "\n".join(lines)})
-    assert any("named like an evaluation" in finding.message for finding in runs.findings)
+    assert "named like an evaluation" in doubts(runs)
 
 
 @pytest.mark.parametrize(("start", "lengths"), [(1.8e9, [80]), (1.6e9, [40, 40])])

@@ -104,10 +104,13 @@ def _cells(text: str) -> Config:
     cells = csv.reader(lines, delimiter=separator)
     rows = [[_DECIMAL_COMMA.sub(".", cell.strip()) for cell in row] for row in cells]
     rows = [row for row in rows if sum(map(bool, row)) > 1] or rows  # without a title
-    is_titles = len(rows) == 2 and all(isinstance(typed(cell), str) for cell in rows[0])
-    is_column = not is_titles and not any(any(row[2:]) or len(row) < 2 for row in rows)
-    pairs = rows if is_column else list(zip(*rows, strict=False)) if is_titles else []
-    config = {name: typed(value) for name, value, *_ in pairs if name}
+    if len(rows) == 2 and all(isinstance(typed(cell), str) for cell in rows[0]):
+        pairs = list(zip(*rows, strict=False))
+    elif all(len(row) >= 2 and not any(row[2:]) for row in rows):
+        pairs = [tuple(row[:2]) for row in rows]
+    else:
+        return {}
+    config = {name: typed(value) for name, value in pairs if name}
     is_result = any(vocabulary.is_reward(cell) for row in rows[:1] for cell in row)
     return config if any(map(vocabulary.is_tuned, config)) and not is_result else {}
 

@@ -1,15 +1,15 @@
 """Tasks with unknown names, which are told by how they cross with the methods."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
-from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.hyperparameters import is_task_key
-from gae_core._logs.paths import BREAK
+from gae_core._logs.paths import BREAK, numberless
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
 from gae_core._vocabulary import ALGORITHM
@@ -28,6 +28,7 @@ NUMBERED_TASK = re.compile(
     r"|(?P<side>1?\d)x(?P=side))(?![a-z\d]|\.\d)"
 )
 _ENDS_IN_SHORT_ID = re.compile(r"._[A-Z][A-Za-z]*[vV]\d$")  # CPV1 for CartPole-v1
+_PLAIN_WORD = re.compile(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W_])")
 _DIFFICULTIES = {"easy", "normal", "medium", "hard", "hardcore"}
 _FAR_APART, _MOST_ENDINGS = 8, 100
 
@@ -37,6 +38,28 @@ Segments = list[str]
 def is_method(name: str) -> bool:
     """Say whether a name tells of an algorithm, a variant or a mode, and so of no task."""
     return bool(_METHOD.search(name) or _NOT_A_TASK.search(name))
+
+
+def take_by_crossing(texts: list[str], rests: list[str], tasks: list[str], doubts: Doubts) -> None:
+    """Take the arm of ppo_arm and sac_arm for a task, beside ppo_pendulum and sac_pendulum."""
+    shapes = {text.replace(task, "\0") for text, task in zip(texts, tasks, strict=True) if task}
+    fillers = defaultdict[str, dict[int, str]](dict)
+    for i, text in enumerate(texts):
+        for word in _PLAIN_WORD.finditer(text) if not tasks[i] else ():
+            if (shape := f"{text[: word.start()]}\0{text[word.end() :]}") in shapes:
+                fillers[word[0]][i] = shape
+    found = []
+    for name, runs in fillers.items():
+        is_crossed = len({numberless(shape) for shape in runs.values()}) > 1
+        if is_crossed and _may_be_tasks({name}) and not vocabulary.is_tuned(name):
+            found.append(name)
+            for i, shape in runs.items():
+                tasks[i], rests[i] = name, shape.replace("\0", BREAK)
+    if found:
+        doubts.on_parts["crossed"] = (
+            f"Where other names have their task, some have {listed(found, 3)}. That was read as a "
+            "task too. If it tells the method, give a pattern that ends in {group}."
+        )
 
 
 def numbered_tasks(texts: list[str], doubts: Doubts) -> tuple[list[str], list[str]]:
@@ -77,7 +100,7 @@ def tasks_by_position(
         tasks, kept = [row[at] for row in rows], [row[:at] + row[at + 1 :] for row in rows]
         methods = list(map("/".join, kept))
         is_crossed = len(set(map(tuple, rows))) > max(len(set(tasks)), len(set(methods)))
-        if not is_crossed or not may_be_tasks(set(tasks)):
+        if not is_crossed or not _may_be_tasks(set(tasks)):
             continue
         is_named = all(map(_LIKE_A_TASK.search, set(tasks)))
         are_methods = is_given or any(map(_METHOD.search, set(methods)))
@@ -130,11 +153,13 @@ def _algorithm_and_rest(name: str) -> Segments:
 
 
 def _spread(names: list[str], rewards: Sequence[float]) -> float:
-    places = grouped(range(len(names)), names.__getitem__).values()
-    return float(np.std([np.mean([rewards[i] for i in each]) for each in places]))
+    by_name = defaultdict(list)
+    for name, reward in zip(names, rewards, strict=True):
+        by_name[name].append(reward)
+    return float(np.std([np.mean(values) for values in by_name.values()]))
 
 
-def may_be_tasks(names: set[str]) -> bool:
+def _may_be_tasks(names: set[str]) -> bool:
     """Tell ``3m`` and ``2s3z``, or ``reach-v2`` and ``push-v2``, from ``h32`` and ``h64``."""
     if any(map(is_method, names)) or any(map(str.isdecimal, names)):
         return False

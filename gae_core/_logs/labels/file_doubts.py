@@ -73,9 +73,12 @@ def _in_a_tools_folder(labels: Mapping[Training, Labels]) -> Lodgers:
         home = folder_of(file.path if file.folder is None else file.folder)
         if not (host := hosts.get(home)):
             continue
-        # A launch that was given up leaves its PPO_1 within seed_0.
-        is_try = name_parts.take_seed(name_of(home))[1] and training.algorithms == host.algorithms
-        if training.lead.is_in_folder if file.folder is None else is_try:
+        if file.folder is None:
+            is_lodger = training.lead.is_in_folder
+        else:  # A launch that was given up leaves its PPO_1 within seed_0.
+            is_of_a_seed = bool(name_parts.take_seed(name_of(home))[1])
+            is_lodger = is_of_a_seed and training.algorithms == host.algorithms
+        if is_lodger:
             yield training, host
 
 

@@ -2,18 +2,17 @@
 
 import re
 
-from gae_core._logs.labels.stamps import without_stamps
+from gae_core._logs.labels.stamps import AFTER, BEFORE, without_stamps
 from gae_core._logs.paths import BREAK, ancestors, folder_of, name_of
 from gae_core._vocabulary import ALGORITHM, HYPERPARAMETERS, words
 
-_BEFORE, _AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _SPELLED_SEED = re.compile(
-    rf"(?:(?i:seeds?)|{_BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
+    rf"(?:(?i:seeds?)|{BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
     r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
-    rf"|{_BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){_AFTER}(?=/|$)"
+    rf"|{BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){AFTER}(?=/|$)"
 )
 _SEED = re.compile(
-    rf"{_SPELLED_SEED.pattern}|{_BEFORE}(?:[sS]|(?<=--)s-|s_(?=\d+_t_))(\d+){_AFTER}(?!\.\d)"
+    rf"{_SPELLED_SEED.pattern}|{BEFORE}(?:[sS]|(?<=--)s-|s_(?=\d+_t_))(\d+){AFTER}(?!\.\d)"
 )
 
 # Gymnasium, MuJoCo, DeepMind Control, Procgen and the Atari games that papers use most.
@@ -66,19 +65,19 @@ _META_WORLD = (
 )
 _VERSIONED = re.compile(
     rf"(?:(?:{_FAMILY})-[A-Za-z0-9-]{{1,80}}?"
-    rf"|{_BEFORE}(?i:(?:{_KNOWN})(?:{_ENDING})*(?:-(?:{_VARIANT}))*)"
-    rf"|{_BEFORE}{_META_WORLD}"
+    rf"|{BEFORE}(?i:(?:{_KNOWN})(?:{_ENDING})*(?:-(?:{_VARIANT}))*)"
+    rf"|{BEFORE}{_META_WORLD}"
     r"|(?<![A-Za-z0-9-])(?!base|ours|model|agent|policy|method|exp|test|train)[a-z]{4,30}(?:-[a-z][a-z0-9]{1,20}){0,3}(?=-v0)"
     r"|[A-Z][A-Za-z0-9]{1,60}(?:-ram(?:Deterministic|NoFrameskip)?)?)-v\d+(?!\.?\d)"
 )
 _NAMED = re.compile(
-    rf"{_BEFORE}(?:(?:dmc|dm_control|atari|atari100k|procgen|mujoco|gym)[-_])?"
+    rf"{BEFORE}(?:(?:dmc|dm_control|atari|atari100k|procgen|mujoco|gym)[-_])?"
     rf"(?:{_BY_LOOK}|{_KNOWN})"
-    rf"(?:{_ENDING})*(?:[-_](?:{_VARIANT}){_AFTER})*(?:[-_]?v\d+)?{_AFTER}",
+    rf"(?:{_ENDING})*(?:[-_](?:{_VARIANT}){AFTER})*(?:[-_]?v\d+)?{AFTER}",
     re.IGNORECASE,
 )
 _GLUED = re.compile(
-    rf"{_BEFORE}(?P<before>[a-z\d]*?)(?P<task>{_KNOWN})(?P<after>[a-z\d]*)", re.IGNORECASE
+    rf"{BEFORE}(?P<before>[a-z\d]*?)(?P<task>{_KNOWN})(?P<after>[a-z\d]*)", re.IGNORECASE
 )
 ATTEMPT = re.compile(r"(?<![a-z])(exp|experiment|test|attempt|try|config|case|part)\W?_?\d", re.I)
 SETTING = re.compile(

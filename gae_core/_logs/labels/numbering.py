@@ -238,7 +238,8 @@ def look_like_seeds(numbers: set[int]) -> bool:
     >>> [look_like_seeds(n) for n in ({1, 2, 4}, {42, 123}, {871, 93}, {5, 10, 20}, {3, 7})]
     [True, True, True, False, False]
     """
-    ordered, low, high = sorted(numbers), min(numbers), max(numbers)
+    ordered = sorted(numbers)
+    low, high = ordered[0], ordered[-1]
     if numbers <= {80, 85, 90, 95, 97, 98, 99, 995, 999}:  # A gamma or lambda without its point.
         return False
     is_count = high - low < len(numbers) or (low <= 1 and high < 2 * len(numbers))

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from gae_core._logs.paths import BREAK
 from gae_core._vocabulary import HYPERPARAMETERS
 
-_BEFORE, _AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
+BEFORE, AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
+"""The edges of a word within a name, where an underscore parts words."""
+
 _CLOCK = r"[0-2]\d[-_:.h]?[0-5]\d(?:[-_:.m]?[0-5]\d(?:[.,]\d{1,6}|-\d{6}(?!\d))?)?"
 _CLOCK += r"(?:[_ ]?[AP]M(?![A-Za-z]))?"
 _FIELDS = {
@@ -20,12 +22,12 @@ _FIELDS = {
 _DAY = "[-_.]?".join(_FIELDS[letter] for letter in "Ymd")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 # Not the digits of 2.5249106e-05.
-_HASH = rf"{_BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d+{_AFTER})[0-9a-f]{{7,64}}{_AFTER}"
+_HASH = rf"{BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d+{AFTER})[0-9a-f]{{7,64}}{AFTER}"
 _STAMP = re.compile(
     "|".join(
         [
             # Ray's trial id, and the number and the random ending of its trial folders
-            rf"{_BEFORE}[0-9a-f]{{5}}_\d{{5}}(?!\d)(?:_\d+{_AFTER})?",
+            rf"{BEFORE}[0-9a-f]{{5}}_\d{{5}}(?!\d)(?:_\d+{AFTER})?",
             r"20\d\d-\d\d-\d\d_\d\d-\d\d-\d\d(?!_)\w{6,8}(?=/|$)",
             r"(?:offline-)?run-\d{8}_\d{6}-[a-z0-9]{8}",  # W&B
             rf"(?<!\d)(?<!(?<![\d.])0\.){_DAY}"
@@ -39,13 +41,13 @@ _STAMP = re.compile(
             rf"(?<![A-Za-z])(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[_ ])?{_MONTH}[a-z]{{0,6}}[_ ]{{1,2}}"
             rf"[0-3]?\d[_ ](?:{_CLOCK}[_ ])?20[1-3]\d(?:[_ ]{_CLOCK})?(?![\d.])",
             rf"{_MONTH}[0-3]\d_\d\d-\d\d-\d\d(?!\d)",  # PyTorch's, even if glued to a seed
-            rf"{_BEFORE}(?:{_MONTH}[-_]?[0-3]\d|[0-3]\d[-_]?{_MONTH})(?:[-_]20\d\d)?"
+            rf"{BEFORE}(?:{_MONTH}[-_]?[0-3]\d|[0-3]\d[-_]?{_MONTH})(?:[-_]20\d\d)?"
             rf"(?:[-_ ]{_CLOCK})?(?!\d)",
             r"(?<![\d.])20[1-3]\d([-_])1?\d\1[1-3]?\d"
             r"(?:[-_ ][0-2]?\d(?:[-_:][0-5]?\d){1,2})?(?!\d)",
             rf"(?<![\d.A-Za-z])0[1-9]-?[0-3]\d[-_]{_CLOCK}(?![\d.])",
             r"(?<![\d.])(?:\d\d-\d\d-(?:20)?\d\d[_ ])?(?!3[2-9])[0-3]\d(?:[-:][0-5]\d){2}(?![\d.])",
-            rf"{_BEFORE}(?<!\.)[0-2]\dh ?[0-5]\d(?:m(?: ?[0-5]\ds)?)?{_AFTER}",
+            rf"{BEFORE}(?<!\.)[0-2]\dh ?[0-5]\d(?:m(?: ?[0-5]\ds)?)?{AFTER}",
             r"(?<![\d.])[0-3]?\d(?:\.[0-5]?\d){3,5}(?![\d.])",
             r"(?<=-)(?:0[1-9]-[0-3]\d|1[0-2]-0[1-9]|1[0-2]-[1-3]\d(?=-im\d))(?=-)",
             r"(?<![\d.])1[4-9]\d{8}(?:\d{3}|\.\d+)?(?!\d)",  # seconds since 1970

@@ -7,16 +7,14 @@ from collections.abc import Sequence
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import name_parts
-from gae_core._logs.labels.crossed_tasks import NUMBERED_TASK, is_method, may_be_tasks
+from gae_core._logs.labels.crossed_tasks import NUMBERED_TASK, is_method, take_by_crossing
 from gae_core._logs.labels.hyperparameters import configured_tasks
-from gae_core._logs.paths import BREAK, numberless
+from gae_core._logs.paths import BREAK
 from gae_core._logs.trainings.training import Training
-from gae_core._numbers import listed
 from gae_core._vocabulary import ALGORITHM
 
 _VERSIONED = re.compile(r"([A-Za-z][A-Za-z-]*)-v\d")
 _WORD = re.compile(r"(?<![A-Za-z])[a-z]{4,}(?![A-Za-z])")
-_PLAIN_WORD = re.compile(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W_])")
 _KEYED = re.compile(  # one word between other keys, as in lr=0.1_task=push_seed=1
     r"(?i)(^|[/,;]|=[^\W_][^_=/]{0,30}_)(?:env|env_id|env_name|task|game)=([a-z][a-z\d]*)"
     r"(?=[/,;]|$|_[a-z]+(?:_id)?=)"
@@ -53,7 +51,7 @@ def take_tasks(
             rests[i] = name_parts.take_task("/".join(parts), by_name=False)[0]
     _take_by_likeness(texts, rests, tasks)
     if not any(configured) and not any(training.task for training in trainings):
-        _take_by_crossing(texts, rests, tasks, doubts)
+        take_by_crossing(texts, rests, tasks, doubts)
     folders = list(map(_task_folder, trainings, tasks))
     if len(set(folders)) == len(set(tasks)) == len(set(zip(folders, tasks, strict=True))):
         tasks = folders
@@ -120,28 +118,6 @@ def _take_by_likeness(texts: list[str], rests: list[str], tasks: list[str]) -> N
             unkeyed = name_parts.TASK_KEY.sub(BREAK, rest)
             if unkeyed != rest or not is_method(found[1]):
                 tasks[i], rests[i] = found[1], unkeyed
-
-
-def _take_by_crossing(texts: list[str], rests: list[str], tasks: list[str], doubts: Doubts) -> None:
-    """Take the arm of ppo_arm and sac_arm for a task, beside ppo_pendulum and sac_pendulum."""
-    shapes = {text.replace(task, "\0") for text, task in zip(texts, tasks, strict=True) if task}
-    fillers = defaultdict[str, dict[int, str]](dict)
-    for i, text in enumerate(texts):
-        for word in _PLAIN_WORD.finditer(text) if not tasks[i] else ():
-            if (shape := f"{text[: word.start()]}\0{text[word.end() :]}") in shapes:
-                fillers[word[0]][i] = shape
-    found = []
-    for name, runs in fillers.items():
-        is_crossed = len({numberless(shape) for shape in runs.values()}) > 1
-        if is_crossed and may_be_tasks({name}) and not vocabulary.is_tuned(name):
-            found.append(name)
-            for i, shape in runs.items():
-                tasks[i], rests[i] = name, shape.replace("\0", BREAK)
-    if found:
-        doubts.on_parts["crossed"] = (
-            f"Where other names have their task, some have {listed(found, 3)}. That was read as a "
-            "task too. If it tells the method, give a pattern that ends in {group}."
-        )
 
 
 def _without_task(text: str, task: str) -> str:

@@ -97,8 +97,10 @@ def _counted_on(labels: list[str]) -> dict[str, Axis]:
     if len(labels) < _FEWEST_POINTS or len(set(map(numberless, labels))) > 1:
         return {}
     for at, (name, _) in enumerate(_COUNTED.findall(labels[0])):
+        if not (rank := vocabulary.axis_rank(name)):
+            continue
         x = np.array([float(_COUNTED.findall(label)[at][1]) for label in labels])
-        if (rank := vocabulary.axis_rank(name)) and (np.diff(x) > 0).all():
+        if (np.diff(x) > 0).all():
             return {name: Axis(x, rank[1])}
     return {}
 

@@ -117,9 +117,9 @@ def _without_tests(trainings: list[Training], remarks: Remarks) -> list[Training
     folders = defaultdict(list)
     for training in trainings:
         if training.lead.reward is not None:
-            home = launch_folder(path := training.lead.file.path)
+            home = launch_folder(training.lead.file.path)
             is_within = take_seed(name_of(home))[1] and training.lead.file.joining == "alone"
-            folders[home if is_within else folder_of(path)].append(training)
+            folders[home if is_within else training.folder].append(training)
     beside_a_run: list[Training] = []
     alone: list[Training] = []
     for folder, found in folders.items():
