@@ -17,10 +17,13 @@ _MACHINE = word_set(
     "save saving checkpoint checkpoints ckpt resume overwrite headless print gui visualize remark "
     "remarks memo addr slurm git quiet plot debug graphics"
 )
-_WHOLE_NAMES = word_set("id machine array_id local_rank time index solved_episode best_episode")
+_WHOLE_NAMES = word_set(
+    "id machine array_id local_rank time index solved_episode best_episode token hf_token "
+    "hub_token api_token auth_token access_token"
+)
 # These name parts of a task too, as in num_devices, force_mag and track_lin_vel.weight.
 _TWO_FACED = word_set(
-    "port host device devices cpu node hash token commit user entity project tags date job jobs "
+    "port host device devices cpu node hash commit user entity project tags date job jobs "
     "track video videos log logs load force progress display"
 )
 _NEUTRAL = word_set(

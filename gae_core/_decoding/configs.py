@@ -19,7 +19,10 @@ _DEEPEST = 50
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,29})", re.A)
 _FLOAT = re.compile(r"[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+)$", re.I | re.A)
 _ARGUMENT = re.compile(r"[-+]{0,2}([A-Za-z_][\w./-]*)(?:=(.*))?")
-_SECRET = re.compile(r"(?i)(?<!env_args.)(key|token|secret|password|passwd)$")
+_SECRET = re.compile(
+    r"(?i)(secret|password|passwd|(api|auth|access|secret|hf|wandb).?(key|token))$"
+)
+_WITH_LONG_KEY = re.compile(r"(?i)(?<!env_args.)(key|token)=.*?[a-z\d-]{24}")  # unlike obs_key=rgb
 _WITH_PASSWORD = re.compile(r"://[^/@:]*:[^/@]*@")
 _FLAGS = {"true": True, "false": False}
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -103,8 +106,9 @@ def without_secrets(settings: dict[str, Setting]) -> dict[str, Setting]:
 
 
 def _is_secret(name: str, value: Setting) -> bool:
-    is_switch = isinstance(value, bool) or len(str(value)) < 2  # as in has_key=1
-    return not is_switch and bool(_SECRET.search(name) or _WITH_PASSWORD.search(str(value)))
+    is_named = _SECRET.search(name) and not isinstance(value, bool)
+    entry = f"{name}={value}"[:1000]
+    return bool(is_named or _WITH_LONG_KEY.search(entry) or _WITH_PASSWORD.search(str(value)))
 
 
 def _is_wrapper(value: Any) -> bool:

@@ -180,6 +180,13 @@ def test_another_array_of_rewards_beside_the_returns_makes_no_runs(name, shape):
     (run,) = runs = read({"a.npz": npz(returns=rewards(0), **{name: other})})
     assert run.y.tolist() == rewards(0).tolist()
     assert name in said(runs, "array_skipped")
+    assert warnings(runs) == ["array_skipped"]
+
+
+def test_the_returns_of_a_test_hide_no_trainings():
+    seeds = [rewards(n, 500).tolist() for n in range(3)]
+    runs = read({"a.npz": npz(train_rewards=seeds, test_returns=rewards(9, 100))})
+    assert [run.y.tolist() for run in runs if run.metric == "train_rewards"] == seeds
 
 
 @pytest.mark.parametrize("names", [("speed0.1", "speed0.01"), ("buffer_500", "buffer_9000")])

@@ -200,8 +200,32 @@ def test_passwords_in_a_script_stay_out_of_the_config():
     assert [run.config for run in runs] == [{"lr": 0.1, "has_key": 1}] * 2
 
 
-def test_a_printout_that_only_some_seeds_kept_parts_none():
-    files = {f"run_{n}/config.yaml": yaml.dump(USUAL | {"seed": n}) for n in range(3)}
+@pytest.mark.parametrize("name", ["KEY", "comet_key", "bot_token"])
+def test_a_long_key_of_any_name_stays_out_of_the_config(name):
+    files = {"run_0/args.txt": f"lr: 0.1\n{name}: x_{'aB3' * 9}", "run_0/log.csv": table(0)}
+    assert read(files)[0].config == {"lr": 0.1}
+
+
+@pytest.mark.parametrize("key", ["obs_key", "reward_key", "stop_token"])
+def test_a_setting_that_is_only_named_like_a_secret_parts_runs(key):
+    def files(config, n):
+        return {"args.txt": namespace(config), "log.csv": table(n)}
+
+    assert sweep(key, ("robot0_eye_in_hand_image", "state"), files) == [0, 0, 0, 3, 3, 3]
+
+
+@pytest.mark.parametrize("shared", ["gamma: 0.99", "lr: 0.5"])
+def test_printouts_override_a_config_that_all_runs_share(shared):
+    files, rates = {"config.yaml": shared}, [0.1, 0.1, 0.01, 0.01]
+    for n, rate in enumerate(rates):
+        lines = "".join(f"Episode {i}, reward: {y}\n" for i, y in enumerate(rewards(n)))
+        files[f"run_{n}/train.log"] = namespace({"lr": rate, "seed": n}) + lines
+    assert sizes(read(files)) == {"lr=0.1": 2, "lr=0.01": 2}
+
+
+@pytest.mark.parametrize("config", ["run_{}/config.yaml", "config.yaml"])
+def test_a_printout_that_only_some_seeds_kept_parts_none(config):
+    files = {config.format(n): yaml.dump(USUAL | {"seed": n}) for n in range(3)}
     files |= {f"run_{n}/progress.csv": table(n) for n in range(3)}
     lines = "".join(f"Episode {i}, reward: {y}\n" for i, y in enumerate(rewards(0)))
     assert list(sizes(read(files | {"run_0/log.txt": f"LR: 0.3\n{lines}"})).values()) == [3]

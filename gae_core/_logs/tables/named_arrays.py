@@ -39,7 +39,7 @@ def named_array_logs(
             continue
         if _is_beside_a_curve(name, array, flat):
             message = f'{source}: "{name}" is unlike the curve beside it, and was passed over.'
-            findings.append(Finding("array_skipped", "info", message))
+            findings.append(Finding("array_skipped", "warning", message))
             continue
         if not vocabulary.axis_rank(name) and (key := _row_labels(array, flat)):
             along = {n: a for n, a in _only_axes(flat).items() if len(a) == array.shape[1]}
@@ -93,7 +93,9 @@ def _are_shares(name: str, array: Floats, flat: Mapping[str, NDArray[Any]]) -> b
 
 def _is_beside_a_curve(name: str, array: Floats, flat: Mapping[str, NDArray[Any]]) -> bool:
     """Tell the rewards of each step, or a reward model's table, beside the episodes' returns."""
-    best = vocabulary.best_reward(n for n, y in flat.items() if len(y) > _FEW_POINTS)
+    curves = (n for n, y in flat.items() if len(y) > _FEW_POINTS)
+    is_test = vocabulary.names_an_evaluation
+    best = vocabulary.best_reward(n for n in curves if is_test(name) or not is_test(n))
     if not best or len(flat[best]) in array.shape or not vocabulary.is_reward(name):
         return False
     is_plainer = (vocabulary.reward_rank(best) or ())[:2] < (vocabulary.reward_rank(name) or ())[:2]

@@ -54,10 +54,18 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
     for key, training in _namesakes(elsewhere, places):
         inner[training][key] = configs[key]
     _lend_rows(trainings)
+    # A printout tells more than a file that several runs share, if none of them lacks one.
+    defaults = {
+        key for key in configs if len(below.get(key, ())) > 1 and all(map(_prints, below[key]))
+    }
     for training in trainings:
         keys = (place[:n] for place in places.get(training, ()) for n in range(len(place) + 1))
-        outer = [configs[key] for key in sorted(dict.fromkeys(keys), key=len) if key in configs]
-        training.config = _layered([*outer, _side_by_side(inner[training])], training.sources)
+        outer = {
+            key: configs[key] for key in sorted(dict.fromkeys(keys), key=len) if key in configs
+        }
+        shared = [config for key, config in outer.items() if key in defaults]
+        own = [config for key, config in outer.items() if key not in defaults]
+        training.config = _layered(shared, [*own, _side_by_side(inner[training])], training.sources)
     return unlogged
 
 
@@ -113,11 +121,16 @@ def _side_by_side(configs: Mapping[Parts, Config]) -> Config:
     }
 
 
-def _layered(files: list[Config], sources: Sequence[Source]) -> Config:
+def _prints(training: Training) -> bool:
+    printed = (source.log.config for source in training.sources if source.file.is_rounded)
+    return any(vocabulary.is_tuned(name) for config in printed for name in config)
+
+
+def _layered(defaults: list[Config], files: list[Config], sources: Sequence[Source]) -> Config:
     """Let logs win over files. A printout only repeats the hyperparameters that another has."""
     exact = [*files, *(each.log.config for each in sources if not each.file.is_rounded)]
     is_known = any(vocabulary.is_tuned(name) for layer in exact for name in layer)
-    config = {name: value for layer in files for name, value in layer.items()}
+    config = {name: value for layer in defaults + files for name, value in layer.items()}
     for source in reversed(sources):
         is_echo, own = is_known and source.file.is_rounded, source.log.config.items()
         config |= {n: value for n, value in own if not (is_echo and vocabulary.is_tuned(n))}
