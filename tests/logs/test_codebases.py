@@ -24,14 +24,15 @@ def test_stored_episodes_beside_dreamers_log_are_no_runs():
 @pytest.mark.parametrize(
     "folder", [lambda tag: f"{tag}/{tag}", lambda tag: f"{tag.replace('/', '_')}_{tag}"]
 )
-def test_mappos_folder_for_each_scalar_and_its_summary(folder):
+@pytest.mark.parametrize("slash", "/\\")
+def test_mappos_folder_for_each_scalar_and_its_summary(folder, slash):
     tags, files = ("average_episode_rewards", "agent0/individual_rewards", "value_loss"), {}
     for n, run in enumerate(("ippo/run1", "ippo/run2", "rmappo/run1")):
         summary = {}
         for i, tag in enumerate(tags):
             files[f"{run}/logs/{folder(tag)}/events"] = logged(3 * n + i, tag=tag)
             points = [[1.7e9 + step, step, y] for step, y in enumerate(rewards(3 * n + i))]
-            summary[f"/home/me/{run}/logs/{folder(tag)}"] = points
+            summary[f"/home/me/{run}/logs".replace("/", slash) + f"/{folder(tag)}"] = points
         files[f"{run}/logs/summary.json"] = json.dumps(summary)
     runs = read(files)
     assert (sizes(runs), runs.metrics, warnings(runs)) == ({"ippo": 2, "rmappo": 1}, tags, [])

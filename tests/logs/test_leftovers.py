@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.logs.files import npy, npz, points, read, said, warnings
+from tests.logs.files import monitor, npy, npz, points, read, said, warnings
 from tests.logs.test_evidence import cells, rewards, table
 
 
@@ -212,3 +212,22 @@ def test_sample_factorys_printout():
     )
     expected = [(512 * i, y) for i, y in enumerate(rewards(0))]
     assert points(read({"sf_log.txt": text})) == [expected]
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["371.65,140,6901425.10,500,67.1", "--10011.24,1000,12.6", "9.72.98,52,2.52", "1-460.5,5,6"],
+)
+def test_a_monitor_that_several_environments_wrote_over_says_so(row):
+    whole = monitor(1.7e9, [(y, 10, t) for t, y in enumerate(rewards(0) - 20)])
+    runs = read({"ppo/monitor.csv": whole, "sac/monitor.csv": f"{whole}{row}\n3.5,10,50.0\n"})
+    (message,) = (f.message for f in runs.findings if "VecMonitor" in f.message)
+    assert "sac/monitor.csv has rows that run into each other" in message
+    assert "ppo" not in message
+
+
+def test_a_seed_whose_files_name_no_task_is_on_that_of_the_other_seeds():
+    files = {f"ppo/seed_{n}/progress.csv": table(n) for n in range(3)}
+    runs = read(files | {f"ppo/seed_{n}/config.yaml": "env: Ant-v4" for n in (1, 2)})
+    assert cells(runs) == [("ppo", "Ant-v4")] * 3
+    assert "had no task" in said(runs, "unsure")

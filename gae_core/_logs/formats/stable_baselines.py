@@ -20,6 +20,8 @@ _HEADER = re.compile(r'^"?r\W{1,3}l\W{1,3}t\b', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(
     r"((env|rank|worker|monitor)[_-]?)?\d+(\.\d+)?(\.csv)?\.monitor", re.IGNORECASE
 )
+_FOUR_CELLS = re.compile(rb"(?m)^(?:[-\d.]{1,40},){3}[-\d]")
+_SPLICED = re.compile(rb"(?m)^(?:[-\d.]{1,40},){0,2}[-\d]{0,40}(?:\.\d++[-.]|[-\d]-)")
 
 
 def _parse(file: Opened) -> Parsed | None:
@@ -32,6 +34,30 @@ def _parse(file: Opened) -> Parsed | None:
         raise EmptyFile(f"{file.path} is a monitor file in which no episode has ended yet.")
     if file.members or not (_HEADER.search(head) or stem.lower().endswith("monitor")):
         return None
+    try:
+        parsed = _monitor_file(file, head, stem)
+    except InputError as error:
+        raise InputError(_written_over(file, head) or str(error)) from None
+    is_clean = parsed and not (parsed.findings or parsed.logs[0].series["r"].findings)
+    if is_clean or not (cause := _written_over(file, head)):
+        return parsed
+    if parsed is None:
+        raise InputError(cause)
+    finding = Finding("rows_overwritten", "warning", cause)
+    return dataclasses.replace(parsed, findings=(*parsed.findings, finding))
+
+
+def _written_over(file: Opened, head: str) -> str:
+    """Name the cause of rows that run into each other, if the file has any."""
+    is_too_wide = re.search(r"\nr,l,t\s", head) and _FOUR_CELLS.search(file.data)
+    return bool(head.startswith('#{"t_start"') and (is_too_wide or _SPLICED.search(file.data))) * (
+        f"{file.path} has rows that run into each other, as when several environments write to "
+        "one monitor file, so episodes and their steps are lost. Give each its own file, or wrap "
+        "them all in one VecMonitor."
+    )
+
+
+def _monitor_file(file: Opened, head: str, stem: str) -> Parsed | None:
     frame, findings = read_delimited(file.data, file.path, logged_nan=LOGGED_NAN)
     # A monitor that appends to a new file writes no header.
     titles = "rlt" if list(frame) == [0, 1, 2] else [str(title).lower() for title in frame]

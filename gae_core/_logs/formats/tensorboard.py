@@ -77,7 +77,7 @@ def _above_own_key(file: Parsed) -> str | None:
 def _is_export(file: Parsed) -> bool:
     """Know tensorboardX's export_scalars_to_json by its keys, which are the writer's folders."""
     within = f"/{name_of(folder_of(file.path))}/"
-    keys = ("".join(log.name[:1]) for log in file.logs)
+    keys = ("".join(log.name[:1]).replace("\\", "/") for log in file.logs)
     return file.writer == "json" and all(within in f"/{key}" for key in keys)
 
 

@@ -131,7 +131,12 @@ def _fill_only_task(labels: dict[Training, Labels], doubts: Doubts) -> None:
     """Where some names have no task and the others all have the same, take it for theirs too."""
     tasks = {label.task for label in labels.values()}
     named = {label.group for label in labels.values() if label.task}
-    lacking = [t for t, label in labels.items() if not label.task and label.group not in named]
+    seeds = {(label.group, label.seed) for label in labels.values() if label.task}
+    lacking = [
+        training
+        for training, (group, task, seed) in labels.items()
+        if not task and (group not in named or (training.named_seed and (group, seed) not in seeds))
+    ]
     if len(tasks) == 2 and lacking:
         labels |= {t: labels[t]._replace(task=max(tasks)) for t in lacking}
         doubts.on_parts["only task"] = (
