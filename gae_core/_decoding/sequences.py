@@ -169,15 +169,20 @@ def _commas(text: str, source: str, column: bool) -> tuple[bool, bool, list[Find
     return False, False, [Finding("decimal_comma", "warning", message)]
 
 
+def shortened(place: str) -> InputError:
+    """Return the error for an array of which NumPy or torch printed only the ends."""
+    return InputError(
+        f'{place}: this printout was shortened with "...", so numbers are missing. '
+        "Print all of them with print(values.tolist()), and paste that."
+    )
+
+
 def _not_a_number(text: str, match: re.Match[str], source: str) -> InputError:
     line = text.count("\n", 0, match.start()) + 1
     column = match.start() - text.rfind("\n", 0, match.start())
     place = f"{source}, line {line}, column {column}"
     if "..." in match[0] or "…" in match[0] or match[0] == "..":
-        return InputError(
-            f'{place}: this printout was shortened with "...", so numbers are missing. '
-            "Print all of them with print(values.tolist()), and paste that."
-        )
+        return shortened(place)
     return InputError(
         f'{place}: expected a number, found "{match[0][:40]}". '
         "Write numbers like this: 1.5, -2, 3e2"

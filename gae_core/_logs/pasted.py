@@ -10,7 +10,7 @@ from gae_core._logs.formats.text_files import parse_printed
 from gae_core._logs.log import Parsed
 from gae_core._logs.logs import Logs
 from gae_core._logs.tables.delimited_text import delimited_logs
-from gae_core._logs.tables.documents import json_logs
+from gae_core._logs.tables.documents import json_logs, printed_document_logs
 from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._run import Runs
 from gae_core._settings.reading import ReadSettings
@@ -55,6 +55,8 @@ def _parse(text: str) -> Parsed:
     data = text.encode(errors="replace")
     if re.match(r'[\s\[]*\{\s*"', text):
         logs, findings = json_logs(data, _SOURCE)
+    elif found := printed_document_logs(data, _SOURCE):
+        logs, findings = found
     else:
         try:
             return parse_printed(data, _SOURCE) or _lines(text)

@@ -7,7 +7,7 @@ from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import stem_of
-from gae_core._logs.tables.documents import NoSeries, json_logs
+from gae_core._logs.tables.documents import NoSeries, json_logs, printed_document_logs
 from gae_core._vocabulary import is_tuned, names_an_evaluation
 
 _BYTES_JUDGED = 100_000
@@ -22,8 +22,9 @@ def _parse(file: Opened) -> Parsed | None:
     head, is_named = as_text(data[:200]), path.lower().endswith((".json", ".jsonl"))
     if members or not head.strip() or not (is_named or re.match(r"\s*(\{|\[\s*[\[{])", head)):
         return None
-    if re.match(r"\s*\{'", head):
-        return None  # Python's dictionaries are a printout.
+    if re.match(r"[\s\[]*\{('|\d)", head):
+        found = printed_document_logs(data, path)  # One to a line, they are a printout.
+        return found and Parsed(path, tuple(found[0]), tuple(found[1]), "json")
     if re.search(r'"\$schema": ?"https://vega', head):
         return Parsed(path, is_side_file=True)
     try:

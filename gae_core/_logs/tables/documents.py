@@ -1,5 +1,6 @@
 """JSON and JSON Lines: records, columns and nested runs."""
 
+import contextlib
 import dataclasses
 import io
 import json
@@ -18,6 +19,8 @@ from gae_core._bookkeeping import is_bookkeeping
 from gae_core._decoding.configs import flattened, typed
 from gae_core._decoding.delimited import check_table_size
 from gae_core._decoding.encoding import as_text, text_start
+from gae_core._decoding.literals import as_json
+from gae_core._decoding.sequences import shortened
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Axis, Log, Series, check_run_count, likely_config
@@ -39,9 +42,10 @@ from gae_core._run import Config
 
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
+_SHORTENED = re.compile(rb'"([^"]{1,80})": \[[^"]{1,200}?\.\.\.,')
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
 _DEEPEST = 8
-_FEW_LENGTHS = 3
+_FEW_LENGTHS, _FEWEST_POINTS = 3, 10
 
 
 class NoSeries(InputError):
@@ -92,6 +96,21 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
         config = (_config(document) or likely_config(_typed(document))) if keys else {}
         raise NoSeries(f"{path} holds no series of numbers{held}.", config)
     return logs, reader.findings
+
+
+def printed_document_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]] | None:
+    """Find the trainings in a text that is one printed dictionary, if it has any."""
+    is_one = len(data) <= _limits.PASTED_CHARACTERS and not re.search(rb"\}\s*\n\{", data)
+    if is_one and (document := as_json(as_text(data))):
+        if any(vocabulary.is_reward(as_text(name)) for name in _SHORTENED.findall(document)):
+            raise shortened(path)
+        with contextlib.suppress(InputError):
+            logs, findings = json_logs(document, path)
+            # Its lists may be settings, such as betas.
+            series = (pair for log in logs for pair in log.series.items())
+            if any(len(s.y) >= _FEWEST_POINTS or vocabulary.is_reward(n) for n, s in series):
+                return logs, findings
+    return None
 
 
 def history_series(rows: Sequence[Mapping[str, Any]], path: str) -> dict[str, Series]:

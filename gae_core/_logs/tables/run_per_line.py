@@ -74,7 +74,8 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
         columns_of_points = as_cells(np.array([y for _, y in runs]))
         table, notes = array_logs(columns_of_points, source, axes=axes)
         return table, findings + notes
-    if labels and (tables := _labelled_tables(runs, labels, source)):
+    are_points = labels or len(runs) >= _FEWEST_POINTS  # as in [(0, 1.5), (10, 2.5), ...]
+    if are_points and (tables := _labelled_tables(runs, labels, source)):
         return tables[0], findings + tables[1]
     check_run_count(len(runs), source)
     if not labels and are_numbered(whole := [y for _, y in runs]):
