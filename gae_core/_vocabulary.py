@@ -96,7 +96,7 @@ _ITERATION = word_set("iteration iterations iter itr epoch epochs update updates
 SECOND = word_set("time timestamp runtime walltime elapsed seconds sec wall")
 _RUNNING_TOTAL = word_set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | word_set(
-    "num n no nr number of train training sampled count idx index id s relative process clock "
+    "num n nb no nr number of train training sampled count idx index id s relative process clock "
     "so far million millions"
 )
 _FIRST_AXES = (
@@ -228,6 +228,11 @@ def best_reward(names: Iterable[str]) -> str | None:
 def is_reward(name: str) -> bool:
     """Say whether a name says reward, return or score, and not just success or mean."""
     return (reward_rank(name) or (2,)) < (2,)
+
+
+def is_plain_reward(name: str) -> bool:
+    """Say whether a name is a tool's reward, or has no word that could make it another measure."""
+    return (reward_rank(name) or (2,))[:2] <= (1, 0)
 
 
 def algorithms(text: str) -> frozenset[str]:

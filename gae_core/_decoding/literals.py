@@ -3,7 +3,8 @@
 import json
 import re
 
-_STARTS = re.compile(r"[\s\[]*\{\s*('|[-\d.]+: )")
+_OF_A_DEFAULT = r"<class '\w+'>, "
+_STARTS = re.compile(rf"[\s\[]*(defaultdict\({_OF_A_DEFAULT})?\{{\s*('|[-\d.]+: )")
 _TOKEN = re.compile(
     r"""'(?P<text>[^'\n]*+)'|(?P<kept>"[^"\n]*+")|(?<=[{ ])(?P<key>-?[\d.]++)(?=:)"""
     r"|, dtype=[\w.]++|(?<![\w.])(?:(?P<name>\w++)=|[A-Za-z][\w.]*+\(?)|(?<=\d)\.(?!\d)|,?\)|\("
@@ -12,13 +13,19 @@ _KEYWORD = re.compile(r"\w++=")
 _WORDS = {"True": "true", "False": "false", "None": "null", "nan": "NaN", "inf": "Infinity"}
 
 
-def as_json(text: str) -> bytes | None:
-    """Return a printed dictionary, or a list of them, as JSON. Any other text gives None.
+def is_printed_dictionary(text: str) -> bool:
+    """Say whether a text starts as one does, or as a list of them, and as no JSON can."""
+    return bool(_STARTS.match(text))
+
+
+def as_json(text: str) -> bytes:
+    """Respell its quotes, words, tuples and NumPy's wrappers.
 
     >>> as_json("{'r': [np.float64(1.5), nan], 0.9: (None,), 'a': array([2.], dtype=float32)}")
     b'{"r": [1.5, NaN], "0.9": [null], "a": [2.0]}'
     """
     closers: list[str] = []
+    text = re.sub(_OF_A_DEFAULT, "", text)
 
     def respelled(token: re.Match[str]) -> str:
         word = token[0]
@@ -32,4 +39,4 @@ def as_json(text: str) -> bytes | None:
             return closers.pop() if closers else word
         return "" if word.startswith(",") else ".0" if word == "." else _WORDS.get(word, word)
 
-    return _TOKEN.sub(respelled, text).encode() if _STARTS.match(text) else None
+    return _TOKEN.sub(respelled, text).encode()

@@ -37,7 +37,12 @@ def read_arrays(data: bytes, name: str) -> tuple[dict[str, NDArray[Any]], list[F
     if not found:
         raise InputError(f"{name} holds no arrays. Save them with numpy.savez.")
     if not pickled:
-        return arrays, []
+        saves = data.count(NPY_MAGIC) if data.startswith(NPY_MAGIC) else 1
+        message = (
+            f"{name} holds {saves:,} arrays that were saved one after another. As with numpy.load, "
+            "only the first was read. Join them, or save each under a name with numpy.savez."
+        )
+        return arrays, [Finding("array_skipped", "warning", message)] * (saves > 1)
     message = (
         f"{name}: {listed(pickled)} holds pickled Python objects, which can run code and are never "
         "loaded. Save plain arrays of numbers, one per run if their lengths differ."

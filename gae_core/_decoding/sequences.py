@@ -15,6 +15,9 @@ from gae_core._finding import Finding
 Token = float | str
 """A number, or one of the marks ``[``, ``]`` and a line break."""
 
+LONG_LIST = re.compile(r"\[\s*[^\s,\[]+(?:(?:[\s,]+[^\s,]+){9}|(?:\s+\S+){2}\s+\.\.\.\s)")
+"""The start of a printed list of ten or more."""
+
 _PRINTED = re.compile(
     r"""<tf\.Tensor:|\bnumpy=|(?<=\))>
     |(?:,\s{0,99})?\b(?:dtype|device|grad_fn|requires_grad|shape|size|weak_type|maxlen)\ ?=\ ?

@@ -15,7 +15,9 @@ SAMPLE_ROWS = 40
 _ONE_COLUMN = "\x1f"
 _BLANK = re.compile(r"\t|(?<=[^\W\d])\xa0+")  # Between digits, a no-break space marks thousands.
 _REMARK = re.compile(r"[\[(][\d.]*[a-df-z]")
-_WRAPPED_ARRAY = re.compile(r',"\[[-+\d. e]{40,80}\r?\n')  # as pandas saves one of NumPy's
+_WRAPPED_ARRAY = re.compile(  # as pandas saves one of NumPy's, or a list below its title
+    r',"\[[-+\d. e]{40,80}\r?\n|\A[^"\n]{1,999}\n"\[[-+\d., e]{40}'
+)
 _STATED = re.compile(r".{0,200}\w ?[=:] ?\S+ +\w+ ?[=:]")
 _SEED = re.compile(r"(?i)(seed|run|trial)[ _]?\d+")
 _MANY_COMMENTS = re.compile(r"(?:#(?!\d)[^\r\n]*+[\r\n]++(?=#)){15,}+")

@@ -19,7 +19,7 @@ from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import singular
 from gae_core._numbers import Floats, listed
 from gae_core._remarks import Remarks
-from gae_core._vocabulary import best_reward, is_reward, reward_rank
+from gae_core._vocabulary import best_reward, is_plain_reward, is_reward, reward_rank
 
 _FEW_POINTS, _MOST_RIVALS = 30, 5
 _HOUR = 3600
@@ -102,7 +102,7 @@ def _default(
         # Of two sets of logs, one with no x was made from the other.
         # Traces of tests may be many, and hold a return_temp.
         trained = {n for t, n in bests.items() if not t.is_evaluation}
-        odd = beside | {n for n in sure if n not in trained and not _is_plain(n)}
+        odd = beside | {n for n in sure if n not in trained and not is_plain_reward(n)}
         best = min(
             set(sure or bests.values()),
             key=lambda n: (n in odd, -coverage[n], n not in placed, reward_rank(n), len(n), n),
@@ -133,15 +133,11 @@ def _default(
     return unknown[0] if unknown else None
 
 
-def _is_plain(reward: str) -> bool:
-    return (reward_rank(reward) or ())[:2] <= (1, 0)
-
-
 def _side_rewards(bests: dict[Training, str]) -> set[str]:
     """Return the likes of batch_reward, which some runs log alone and others beside a reward."""
-    odd = {name for name in set(bests.values()) if is_reward(name) and not _is_plain(name)}
+    odd = {name for name in set(bests.values()) if is_reward(name) and not is_plain_reward(name)}
     odd = {name for name in odd if _OF_A_SIDE.intersection(vocabulary.words(name))}
-    whole = (training for training, best in bests.items() if odd and _is_plain(best))
+    whole = (training for training, best in bests.items() if odd and is_plain_reward(best))
     beside = Counter(name for training in whole for name in odd.intersection(training.metrics))
     alone = Counter(bests.values())
     return {name for name, runs in beside.items() if 3 * runs > 2 * alone[name]}

@@ -158,3 +158,22 @@ def test_a_table_that_is_left_out_of_a_days_folder_is_doubted():
     files = {"2025-01-02/training.csv": rows("step,reward", range(40), rewards(0))}
     files["2025-01-02/scripted.csv"] = rows("step,score,speed", range(40), rewards(1), rewards(2))
     assert "scripted is unlike" in said(read(files), "unsure")
+
+
+def test_rlkits_sweep_is_grouped_by_its_variants():
+    configs = {
+        f"sac_2024_05_09_12_5{n}_16_000{n}--s-{n % 2}": {"seed": n % 2, "reward_scale": 1 + n // 2}
+        for n in range(4)
+    }
+    runs = read(configured({n: c | {"gamma": 0.9, "tau": 0.1} for n, c in configs.items()}))
+    assert (sizes(runs), warnings(runs)) == ({"reward_scale=1": 2, "reward_scale=2": 2}, [])
+
+
+def test_keras_rls_count_of_steps():
+    log = {
+        "episode": [*range(40)],
+        "nb_steps": [*range(9, 369, 9)],
+        "episode_reward": [*rewards(0)],
+    }
+    (run,) = read({"dqn_log.json": json.dumps(log | {"nb_episode_steps": [9] * 40})})
+    assert (run.x.tolist(), run.x_unit) == (log["nb_steps"], "step")

@@ -15,15 +15,16 @@ from gae_core._finding import Finding
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
 from gae_core._logs.tables.bare import array_logs
-from gae_core._logs.tables.columns import as_cells, label
+from gae_core._logs.tables.columns import as_cells, counts_evenly, label
 from gae_core._logs.tables.named_arrays import named_array_logs
 from gae_core._numbers import listed
 
 _NEVER_LOGS = (
     r"\.(pt|pth|ckpt|safetensors|onnx|h5|pb|index|meta|data-\d+-of-\d+|msgpack|bin|d3|png|jpe?g|gif"
     r"|svg|pdf|mp4|avi|webm|py|pyc|ipynb|sh|md|tex|html|toml|lock|patch|diff|pkl|pickle|jinja"
-    r"|th|nn|torch|tflite|keras|joblib|hdf5|mov|wav|docx|pptx)$"
-    r"|(^|/)((readme|license|requirements)[^/]*|checkpoint)$"
+    r"|th|nn|torch|tflite|keras|joblib|hdf5|h5f|mov|wav|docx|pptx|eps|psd|fig|opju|m|sty|xml|iml)$"
+    r"|(^|/)((readme|license|requirements)[^/]*|checkpoint|description|makefile|byteorder)$"
+    r"|:Zone\.Identifier$"
 )
 _PARAMETERS = re.compile(r"(^|[/._])(W|b|weights?|bias(es)?|kernel)(\d*|:0)($|/)")
 
@@ -53,7 +54,9 @@ def _parsed(
         elif array.dtype.kind == "U" and array.ndim == 1:
             arrays[name] = array.astype(object)
     only = next(iter(arrays.values())) if len(arrays) == 1 else None
-    if is_bare and only is not None and only.dtype == np.float64:
+    if _are_x_and_more(arrays):
+        logs, notes = array_logs(np.column_stack(list(arrays.values())), path)
+    elif is_bare and only is not None and only.dtype == np.float64:
         logs, notes = array_logs(only, path)
     else:
         logs, notes = named_array_logs(arrays, path)
@@ -65,6 +68,15 @@ def _parsed(
         fields = {name: typed(label(array.item())) for name, array in single}
         logs = [log.with_fields(fields) for log in logs]
     return Parsed(path, tuple(logs), (*findings, *notes), "arrays")
+
+
+def _are_x_and_more(arrays: Mapping[str, NDArray[Any]]) -> bool:
+    """Tell numpy.savez(file, steps, rewards), whose arrays are columns with no header."""
+    x = arrays.get("arr_0")
+    if x is None or x.ndim != 1 or not all(name.startswith("arr_") for name in arrays):
+        return False
+    are_alike = all((a.shape, a.dtype) == (x.shape, np.float64) for a in arrays.values())
+    return are_alike and len(arrays) > 1 and len(x) >= 20 and counts_evenly(x)
 
 
 FORMAT = Format(_parse, _NEVER_LOGS)

@@ -3,6 +3,7 @@
 import re
 
 from gae_core._decoding.encoding import as_text, text_start
+from gae_core._decoding.literals import is_printed_dictionary
 from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
@@ -20,11 +21,11 @@ def _parse(file: Opened) -> Parsed | None:
     path, data, members = file
     data = data if members else _as_plain_lines(data)
     head, is_named = as_text(data[:200]), path.lower().endswith((".json", ".jsonl"))
-    if members or not head.strip() or not (is_named or re.match(r"\s*(\{|\[\s*[\[{])", head)):
-        return None
-    if re.match(r"[\s\[]*\{('|\d)", head):
+    if not members and is_printed_dictionary(head):
         found = printed_document_logs(data, path)  # One to a line, they are a printout.
         return found and Parsed(path, tuple(found[0]), tuple(found[1]), "json")
+    if members or not head.strip() or not (is_named or re.match(r"\s*(\{|\[\s*[\[{])", head)):
+        return None
     if re.search(r'"\$schema": ?"https://vega', head):
         return Parsed(path, is_side_file=True)
     try:

@@ -26,6 +26,7 @@ from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._vocabulary import best_reward, is_count
 
 _FEW_LINES, _BANNER_BYTES = 10, 20_000
+_NAME_AND_LIST = re.compile(rb'(?m)^([^,"\n]{1,99}),(?="\[[-\d ])')  # a dictionary's items as CSV
 _WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 
 
@@ -62,7 +63,9 @@ def _parse(file: Opened) -> Parsed | None:
 def _numbers(data: bytes, path: str) -> Parsed:
     if has_only_a_header(data):
         raise EmptyFile(f"{path} holds only a header. It needs rows of numbers.")
-    if _holds_lines(data):
+    if _NAME_AND_LIST.match(data):
+        logs, findings = line_logs(as_text(_NAME_AND_LIST.sub(rb"\1: ", data)), path)
+    elif _holds_lines(data):
         logs, findings = line_logs(as_text(data), path)
     else:
         logs, findings = delimited_logs(data, path)

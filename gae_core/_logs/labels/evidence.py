@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from gae_core import _vocabulary as vocabulary
@@ -46,7 +46,6 @@ def weigh(
     """Note the doubts on the labels, and part the runs that nothing shows to be seeds."""
     _fill_only_task(labels, doubts)
     _pool_by_config(labels, doubts)
-    _pool_experiments(labels)
     cells, findings = grouped(labels, lambda training: labels[training][:2]), []
     said = {labels[t].seed for t in labels if t.seed or _COUNTED.search(t.name)}
     pooled = [runs for runs in cells.values() if len(runs) > 1]
@@ -146,42 +145,44 @@ def _fill_only_task(labels: dict[Training, Labels], doubts: Doubts) -> None:
 
 
 def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
-    """Pool lone runs whose configs call them seeds, if only a count or an id parts their names."""
-    families = defaultdict(list)
-    for training, (group, task, _) in labels.items():
-        last = without_stamps("".join(training.parts[-1:]))
-        is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
-        is_id = is_id and not vocabulary.names_a_run(group)
-        parts = group.split("/")
-        named = ((key, str(value)) for key, value in training.config.items())
-        seeds = {text for key, text in named if text in parts and vocabulary.role(key) == "seed"}
-        name = "/".join(part for part in parts if part not in seeds)
-        name = "" if is_id else re.sub(r"(?<![\d.])0\d+(?![\d.])", "", name)
-        families[task, name].append(training)
-    for (_, name), runs in families.items():
-        is_each_alone = len({labels[training].group for training in runs}) == len(runs) > 2
-        if is_each_alone and hyperparameters.differ_only_in_seed(runs):
-            labels |= {training: labels[training]._replace(group=name) for training in runs}
-            doubts.on_parts["configs"] = (
-                f"{listed([t.name for t in runs], 3)} count as seeds of one group, since their "
-                f"configs differ in nothing else. {_APART}"
-            )
-
-
-def _pool_experiments(labels: dict[Training, Labels]) -> None:
-    """Group exp1, exp2 and so on by their configs, where those show some to be seeds."""
-    lone = (runs[0] for runs in grouped(labels, lambda t: labels[t][:2]).values() if len(runs) == 1)
-    families = grouped(lone, lambda t: (labels[t].task, _LAST_COUNT.sub("", labels[t].group)))
-    for (_, name), runs in families.items():
-        if len(runs) < 2 or not all(name_parts.ATTEMPT.search(labels[t].group) for t in runs):
+    """Group lone runs by their configs, where only a count or an id parts their names."""
+    sizes = Counter(label[:2] for label in labels.values())
+    families = grouped(labels, lambda t: (labels[t].task, _uncounted(t, labels[t].group)))
+    for (_, name), family in families.items():
+        runs = [training for training in family if sizes[labels[training][:2]] == 1]
+        are_tries = all(_is_try(labels[t].group) for t in runs)
+        if len(runs) < 2 or not (are_tries or len(runs) == len(family) > 2):
             continue
         names = hyperparameters.varying(runs)
         groups = grouped(runs, functools.partial(hyperparameters.describe, names=names))
-        if len(groups) < len(runs) and all(
-            map(hyperparameters.differ_only_in_seed, groups.values())
-        ):
-            for settings, seeds in groups.items():
-                labels |= {t: labels[t]._replace(group=f"{name} {settings}".strip()) for t in seeds}
+        are_seeds = all(map(hyperparameters.differ_only_in_seed, groups.values()))
+        for settings, seeds in groups.items() if are_seeds and len(groups) < len(runs) else ():
+            labels |= {t: labels[t]._replace(group=f"{name} {settings}".strip()) for t in seeds}
+            if len(seeds) > 1 and not (are_tries or all(t.named_seed for t in seeds)):
+                doubts.on_parts["configs"] = (
+                    f"{listed([t.name for t in seeds], 3)} count as seeds of one group, since "
+                    f"their configs differ in nothing else. {_APART}"
+                )
+
+
+def _is_try(group: str) -> bool:
+    return bool(name_parts.ATTEMPT.search(group) and _LAST_COUNT.search(group))
+
+
+def _uncounted(training: Training, group: str) -> str:
+    """Return a group's name without the count of exp3, a padded count, an id or its seed."""
+    if _is_try(group):
+        return _LAST_COUNT.sub("", group)
+    last = without_stamps("".join(training.parts[-1:]))
+    if (
+        len(group) in (4, 6, 8)
+        and last.endswith(f"/_{group}")
+        and not vocabulary.names_a_run(group)
+    ):
+        return ""
+    seeds = {str(value) for key, value in training.config.items() if vocabulary.role(key) == "seed"}
+    name = "/".join(part for part in group.split("/") if part not in seeds)
+    return re.sub(r"(?<![\d.])0\d+(?![\d.])", "", name)
 
 
 def _part(

@@ -18,7 +18,7 @@ from gae_core._logs.scales import (
     is_smoothed_copy,
     move_together,
 )
-from gae_core._logs.tables.columns import counts_up, sampling, series_of, with_gaps
+from gae_core._logs.tables.columns import counts_evenly, counts_up, sampling, series_of, with_gaps
 from gae_core._numbers import Floats, counted
 from gae_core._vocabulary import (
     REWARD,
@@ -49,6 +49,8 @@ def array_logs(
         axes = {"step": Axis(lines[1], "step"), "wall_time": Axis(lines[0], "second")}
         return [unnamed_log(lines[2], axes, name)], sampling(source, axes, [UNNAMED])
     values, axes = np.atleast_1d(values.squeeze()), axes or {}
+    if values.ndim == 1 and not axes and takes_turns_with_x(values):
+        values = values.reshape(-1, 2)
     if values.ndim == 1 and values.size:
         return [unnamed_log(values, axes, name)], []
     if values.ndim != 2 or not values.size:
@@ -71,6 +73,12 @@ def array_logs(
         guess = guess._replace(is_sure=False)
     message += f"It holds {counted(len(series), side)} of {counted(points, 'point')}."
     return [Log(series, tuple(name), columns=guess)], [Finding("array_layout", "info", message)]
+
+
+def takes_turns_with_x(values: Floats) -> bool:
+    """Say whether every other number counts evenly, as when pairs were written in one row."""
+    is_paired = len(values) >= 40 and len(values) % 2 == 0 and counts_evenly(values[:40:2])
+    return is_paired and counts_evenly(values[::2]) and not counts_up(values[1::2])
 
 
 def downloaded(values: Floats) -> Floats | None:
@@ -173,6 +181,11 @@ def _counters(lines: dict[str, Floats], side: str) -> dict[str, Axis]:
             break
         is_each = np.nanmedian(np.diff(x)) <= 1
         found[name] = Axis(x, "episode" if is_each else "step")
+    if not found and side == "column" and 1 < len(lines) < _SURELY_RUNS:
+        # A count may also follow the reward. Only an even one is no reward that rises.
+        even = [name for name, x in lines.items() if len(x) >= 20 and counts_evenly(x)]
+        for name in even if len(even) < len(lines) else ():
+            found[name] = Axis(lines[name], "episode" if np.ptp(lines[name][:2]) == 1 else "step")
     return dict(sorted(found.items(), key=lambda item: -np.nanmax(item[1].values)))
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from gae_core._logs.tables.run_per_row import labelled_rows, named_rows
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_TIME = re.compile(r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T _])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
 
 
 def delimited_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
@@ -97,6 +100,15 @@ def _has_x_first(frame: "pd.DataFrame") -> bool:
     return bool(is_tall) and counts_evenly(frame.iloc[:, 0].to_numpy())
 
 
+def _with_titles_in_each_row(columns: list[NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Name the columns of rows such as ``episode,3,reward,2.5``."""
+    titles, values = columns[::2], columns[1::2]
+    are_titles = all(isinstance(c[0], str) and (c == c[0]).all() for c in titles)
+    if not (are_titles and len(titles) == len(values) > 1):
+        return {}
+    return {column[0].strip(":= "): cells for column, cells in zip(titles, values, strict=True)}
+
+
 def _headerless(
     columns: list[NDArray[Any]], data: bytes, path: str
 ) -> tuple[list[Log], list[Finding]]:
@@ -106,6 +118,10 @@ def _headerless(
     is_one_run = columns[0].dtype == np.float64 and len(numbers) > 1 and counts_up(columns[0])
     if is_one_run and all(isinstance(c, str) for w in columns if w.dtype == object for c in w):
         return array_logs(np.column_stack(numbers), path)  # The words tell how episodes ended.
+    if titled := _with_titles_in_each_row(columns):
+        return table_logs(titled, path)
+    if len(numbers) == len(columns) - 1 and all(_TIME.fullmatch(str(c)) for c in columns[0]):
+        return array_logs(np.column_stack(numbers), path)
     names = columns[0]
     is_named = all(isinstance(name, str) for name in names[1:]) and len(columns) > 2
     if is_named and all(column.dtype == np.float64 for column in columns[1:]):

@@ -16,11 +16,11 @@ import numpy as np
 from gae_core import _limits
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
+from gae_core._decoding import sequences
 from gae_core._decoding.configs import flattened, typed
 from gae_core._decoding.delimited import check_table_size
 from gae_core._decoding.encoding import as_text, text_start
-from gae_core._decoding.literals import as_json
-from gae_core._decoding.sequences import shortened
+from gae_core._decoding.literals import as_json, is_printed_dictionary
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Axis, Log, Series, check_run_count, likely_config
@@ -42,6 +42,7 @@ from gae_core._run import Config
 
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
+_NOT_A_GAP = re.compile(r"[^\s,]")
 _SHORTENED = re.compile(rb'"([^"]{1,80})": \[[^"]{1,200}?\.\.\.,')
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
 _DEEPEST = 8
@@ -57,14 +58,15 @@ class NoSeries(InputError):
 
 
 def load_json(data: bytes, path: str) -> Any:
-    """Parse one document. Every number is a float."""
+    """Parse a document, or as a list those that were appended to a file. Numbers are floats."""
     if len(data) > _limits.JSON_BYTES:
         raise InputError(
             f"{path} is over {_limits.JSON_BYTES // _limits.MEGABYTE} MB, the limit for one JSON "
             "document. Save it as JSON Lines, CSV or Parquet."
         )
     try:
-        return _DECODER.decode(as_text(data))
+        documents = list(_documents(as_text(data)))
+        return documents if len(documents) > 1 else documents[0]
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
@@ -72,6 +74,13 @@ def load_json(data: bytes, path: str) -> Any:
         ) from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a log.") from None
+
+
+def _documents(text: str) -> Iterator[Any]:
+    end = 0
+    while (start := _NOT_A_GAP.search(text, end)) or not end:
+        document, end = _DECODER.raw_decode(text, start.start() if start else 0)
+        yield document
 
 
 def _leaves(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -101,9 +110,10 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
 def printed_document_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]] | None:
     """Find the trainings in a text that is one printed dictionary, if it has any."""
     is_one = len(data) <= _limits.PASTED_CHARACTERS and not re.search(rb"\}\s*\n\{", data)
-    if is_one and (document := as_json(as_text(data))):
+    if is_one and is_printed_dictionary(text := as_text(data)):
+        document = as_json(text)
         if any(vocabulary.is_reward(as_text(name)) for name in _SHORTENED.findall(document)):
-            raise shortened(path)
+            raise sequences.shortened(path)
         with contextlib.suppress(InputError):
             logs, findings = json_logs(document, path)
             # Its lists may be settings, such as betas.
@@ -231,7 +241,7 @@ class Document:
             return self.records(table, depth)
         if is_by_step(value):
             return [_by_step(value)]
-        value = {name: _with_sizes_as_text(name, inner) for name, inner in value.items()}
+        value = {n: _with_sizes_as_text(n, self._unquoted(n, inner)) for n, inner in value.items()}
         arrays = {
             k: a for k, v in value.items() if isinstance(v, list) and (a := as_array(v)) is not None
         }
@@ -260,6 +270,15 @@ class Document:
             )
             for log in logs
         ]
+
+    def _unquoted(self, name: str, value: Any) -> Any:
+        """Read a curve that was saved as text, in a cell or by json.dump(default=str)."""
+        is_curve = isinstance(value, str) and sequences.LONG_LIST.match(value)
+        if not (is_curve and (vocabulary.reward_rank(name) or vocabulary.is_count(name))):
+            return value
+        found, _ = sequences.tokenize(value.replace("\n", " "), f'{self.path}, "{name}"')
+        lists = [numbers for _, numbers in sequences.rows(found)]
+        return lists[0] if len(lists) == 1 else lists
 
     def _keep(self, result: tuple[list[Log], list[Finding]]) -> list[Log]:
         self.findings += result[1]

@@ -95,7 +95,8 @@ def _is_beside_a_curve(name: str, array: Floats, flat: Mapping[str, NDArray[Any]
     """Tell the rewards of each step, or a reward model's table, beside the episodes' returns."""
     curves = (n for n, y in flat.items() if len(y) > _FEW_POINTS)
     is_test = vocabulary.names_an_evaluation
-    best = vocabulary.best_reward(n for n in curves if is_test(name) or not is_test(n))
+    may_be_training = vocabulary.is_plain_reward(name) and not is_test(name)
+    best = vocabulary.best_reward(n for n in curves if not (may_be_training and is_test(n)))
     if not best or len(flat[best]) in array.shape or not vocabulary.is_reward(name):
         return False
     is_plainer = (vocabulary.reward_rank(best) or ())[:2] < (vocabulary.reward_rank(name) or ())[:2]

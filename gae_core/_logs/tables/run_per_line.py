@@ -15,7 +15,8 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Axis, Log, check_run_count
 from gae_core._logs.paths import numberless
-from gae_core._logs.tables.bare import array_logs, is_x_row, unnamed_log
+from gae_core._logs.scales import is_distinctive
+from gae_core._logs.tables.bare import array_logs, is_x_row, takes_turns_with_x, unnamed_log
 from gae_core._logs.tables.columns import as_cells, counts_evenly, label_key, series_of
 from gae_core._numbers import listed
 
@@ -61,6 +62,9 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
         for head, values in runs:
             columns.setdefault(head, []).extend(values)
         runs = list(columns.items())
+    if not labels and len(runs) > 2 and _are_saves([y for _, y in runs]):
+        message = f"{source}: each line repeats the one above and goes on, so the last was read."
+        runs, findings = runs[-1:], [*findings, Finding("earlier_saves", "info", message)]
     steps = [labels.get(head, "") for head, _ in runs]
     if len(runs) > 2 and all(map(str.isdecimal, steps)) and all(len(y) == 1 for _, y in runs):
         axes = {"x": Axis(np.array(steps, np.float64), "step")}  # as in "100: 21.9"
@@ -83,7 +87,8 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
     if vocabulary.are_metrics([labels.get(head, "") for head, _ in runs]):
         metrics = {labels[head]: series_of(as_cells(np.array(y)), {}) for head, y in runs}
         return [Log(metrics)], findings
-    if not labels and _starts_with_episodes([values for _, values in runs]):
+    are_pairs = len(runs) == 1 and takes_turns_with_x(np.array(runs[0][1]))
+    if not labels and (are_pairs or _starts_with_episodes([values for _, values in runs])):
         table, notes = array_logs(as_cells(np.array([values for _, values in runs])), source)
         return table, findings + notes
     names = _named([labels.get(head, "") for head, _ in runs])
@@ -92,6 +97,12 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
         for (group, seed), (_, values) in zip(names, runs, strict=True)
     ]
     return logs, findings
+
+
+def _are_saves(rows: list[list[float]]) -> bool:
+    """Say whether a loop wrote its whole list again each time that it had grown."""
+    grows = (len(a) < len(b) and a == b[: len(a)] for a, b in itertools.pairwise(rows))
+    return all(grows) and is_distinctive(np.array(rows[-1]))
 
 
 def _labelled_tables(

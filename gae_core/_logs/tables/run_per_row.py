@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _POINT = re.compile(r"(?i)(?:(ep|episode|step|epoch|iter|iteration)[_ ]?)?(\d{1,12})")
-_LIST = re.compile(r"\[\s*[^\s,\[]+(?:(?:[\s,]+[^\s,]+){9}|(?:\s+\S+){2}\s+\.\.\.\s)")
 _FEWEST_POINTS = 10
 
 
@@ -36,7 +35,11 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
     unit, naming = max(units, default=""), list(filter(vocabulary.role, titles))
     is_told = vocabulary.axis_rank(unit) or (naming and len(titles) - len(points) > 1)
     is_spread = len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told
-    lists = [t for t in titles if vocabulary.reward_rank(t) and _LIST.match(str(frame[t].iloc[0]))]
+    lists = [
+        t
+        for t in titles
+        if vocabulary.reward_rank(t) and sequences.LONG_LIST.match(str(frame[t].iloc[0]))
+    ]
     if not (is_spread or lists):
         return None
     # Beside a score, the rows are points unless each has labels of its own.
