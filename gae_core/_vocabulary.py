@@ -81,7 +81,9 @@ _NOT_REWARD = SPREAD | word_set(
     "observations action actions accuracy acc memory cpu gpu terminated truncated "
     "advantage advantages critic discounted frac"
 )
-_OF_A_YARDSTICK = word_set("high highest top record opponent enemy optimal clipped")
+_OF_A_YARDSTICK = word_set(
+    "high highest top record opponent enemy optimal clipped random baseline heuristic oracle expert"
+)
 _OF_A_VARIANT = word_set("rate epsilon eps lr q")  # as in reward_lr_0.01
 
 _GLUED = re.compile(  # as in eprewmean and totalreward
@@ -96,7 +98,7 @@ _ITERATION = word_set("iteration iterations iter itr epoch epochs update updates
 SECOND = word_set("time timestamp runtime walltime elapsed seconds sec wall")
 _RUNNING_TOTAL = word_set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | word_set(
-    "num n nb no nr number of train training sampled count idx index id s relative process clock "
+    "num n no nr number of train training sampled count idx index id s relative process clock "
     "so far million millions"
 )
 _FIRST_AXES = (
@@ -106,7 +108,9 @@ _FIRST_AXES = (
     "totalenvinteracts",
     "t_env",  # PyMARL
 )
-_LENGTHS = word_set("l len length ep_len ep_length episode_len episode_length episode_steps")
+_LENGTH = re.compile(
+    r"l|(ep(isode)?_?)?len(gth)?s?(_steps)?|(nb_)?ep(isode)?_(time)?steps|steps_(per|in)_episode"
+)
 ROW_NUMBERS = word_set("index unnamed_0 index_level_0") | {""}
 
 _ROLES = {
@@ -324,7 +328,7 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
     last = name.rpartition("/")[2]
     found = set(words(last)) - _AXIS_FILLER - EVALUATION
     depth = name.removeprefix("ray/tune/").count("/")
-    if key(last) in _FIRST_AXES:
+    if key(last) in _FIRST_AXES and not names_an_evaluation(name):
         return (0, 0, depth, _FIRST_AXES.index(key(last))), "step"
     if not REWARD.isdisjoint(words(name)) or is_other_metric(name.rpartition("/")[0]):
         return None
@@ -366,7 +370,7 @@ def is_running_total(name: str) -> bool:
 
 def is_length(name: str) -> bool:
     """Say whether a column holds the length of each episode."""
-    return key(name) in _LENGTHS
+    return bool(_LENGTH.fullmatch(key(name)))
 
 
 def step_unit(tag: str) -> str:

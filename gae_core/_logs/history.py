@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gae_core._logs import axes
+from gae_core._logs.planned_steps import with_planned_steps
 from gae_core._logs.trainings.joining import Held, Logged, concatenated, fetch, joined
 from gae_core._logs.trainings.training import Training
 from gae_core._remarks import Remarks
@@ -19,6 +20,7 @@ def logged_metric(
 ) -> tuple[Logged, dict[str, str]] | None:
     """Return a metric from its best format that has that x, and the unit of each of its axes."""
     formats = joined(training, fetch(training, [metric], x) if held is None else held, metric, x)
+    formats = [with_planned_steps(logged, training.config) for logged in formats]
     usable = [axes.usable_axes(logged, metric) for logged in formats]
     best = next((i for i, found in enumerate(usable) if not x or axes.find_axis(x, found)), 0)
     parts = formats[best : best + 1]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.logs.files import events, npy, npz, read, said, warnings
-from tests.logs.test_evidence import cells, logged, rewards
+from tests.logs.test_evidence import cells, logged, rewards, table
 from tests.logs.test_layouts import configured, sizes, tables
 from tests.logs.test_mixed_folders import noise, rows
 
@@ -175,5 +175,27 @@ def test_keras_rls_count_of_steps():
         "nb_steps": [*range(9, 369, 9)],
         "episode_reward": [*rewards(0)],
     }
-    (run,) = read({"dqn_log.json": json.dumps(log | {"nb_episode_steps": [9] * 40})})
+    (run,) = read({"dqn_log.json": json.dumps(log | {"nb_episode_steps": [9] * 40})}, x="steps")
     assert (run.x.tolist(), run.x_unit) == (log["nb_steps"], "step")
+
+
+def test_td7s_episodes_of_each_evaluation_are_no_seeds():
+    arrays = [np.column_stack([rewards(10 * n + i) for i in range(10)]) for n in range(2)]
+    runs = read({f"TD7_Ant-v4_{n}.npy": npy(array) for n, array in enumerate(arrays)})
+    assert [run.y for run in runs] == [pytest.approx(array.mean(axis=1)) for array in arrays]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ([f"TD3_Ant-v4_{n}_{shift}" for shift in (-0.5, 0.5) for n in (0, 1)], [2, 2]),
+        ([f"rl2_7{n}__06:04_22:37:5{n}" for n in (3, 4, 5)], [3]),
+        ([f"cpo_r={r}" for r in ("01", "003", "005")], [1, 1, 1]),
+        ([f"cpo_{n:02}" for n in (8, 9, 10)], [3]),
+        ([f"{n}/15598{n}150{i}.88894" for n in (0, 1) for i in (1, 2, 3)], [3, 3]),
+        ([f"{t}/scores_Fetch{t}-v1_{n}" for t in ("Push", "Slide") for n in (0, 1)], [4]),
+    ],
+)
+def test_signs_fractions_and_numbered_folders_part_runs_and_nothing_else_does(names, expected):
+    runs = read({f"{name}.csv": table(n) for n, name in enumerate(names)})
+    assert list(sizes(runs).values()) == expected

@@ -75,7 +75,7 @@ def _are_x_and_more(arrays: Mapping[str, NDArray[Any]]) -> bool:
     x = arrays.get("arr_0")
     if x is None or x.ndim != 1 or not all(name.startswith("arr_") for name in arrays):
         return False
-    are_alike = all((a.shape, a.dtype) == (x.shape, np.float64) for a in arrays.values())
+    are_alike = all(a.shape == x.shape and a.dtype == np.float64 for a in arrays.values())
     return are_alike and len(arrays) > 1 and len(x) >= 20 and counts_evenly(x)
 
 

@@ -89,8 +89,12 @@ def weigh(
                 f"{names} differ only by date, and stop at very different points, so they were "
                 "kept apart. If they are seeds, give a pattern that ends in {seed}."
             )
-        elif len(set(seeds)) == len(runs) and _are_settings(runs, seeds):
-            _part(runs, [], labels, doubts)
+        elif _are_repeats_within(runs, seeds) or (
+            len(set(seeds)) == len(runs) and _are_settings(runs, seeds)
+        ):
+            _part(
+                runs, [f"#{seed}" for seed in seeds] * (len(set(seeds)) < len(runs)), labels, doubts
+            )
             doubts.on_parts["round"] = (
                 f"{names} were kept apart, since their numbers look like settings. If they are "
                 "seeds, give a pattern with {seed} in the number's place."
@@ -204,10 +208,22 @@ def _part(
 
 
 def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
-    is_bare = all(map(str.isdecimal, seeds)) and not _COUNTED.search(runs[0].name)
-    is_bare &= not all(map(hyperparameters.has_full_config, runs))
-    are_fractions = len({seed.lstrip("0") for seed in seeds}) < len(seeds)  # 01 and 001
-    return is_bare and (are_fractions or look_like_settings([int(seed[:18]) for seed in seeds]))
+    if not all(map(str.isdecimal, seeds)) or _COUNTED.search(runs[0].name):
+        return False
+    # Counts that are padded with zeros are equally long, unlike the fractions 01 and 005.
+    if any(seed[0] == "0" and len(seed) > min(map(len, seeds)) for seed in seeds):
+        return not hyperparameters.has_own_settings(runs)
+    is_bare = not all(map(hyperparameters.has_full_config, runs))
+    return is_bare and look_like_settings([int(seed[:18]) for seed in seeds])
+
+
+def _are_repeats_within(runs: Sequence[Training], seeds: list[str]) -> bool:
+    """Say whether each of several numbered folders holds several runs that a time tells apart."""
+    sizes = Counter(seeds)
+    if len(sizes) < 2 or min(sizes.values()) < 3 or any(t.named_seed for t in runs):
+        return False
+    are_within = (t.parts[-2:-1] == (seed,) for t, seed in zip(runs, seeds, strict=True))
+    return all(are_within) and all(without_stamps(t.parts[-1]) != t.parts[-1] for t in runs)
 
 
 def _differ_in_interval(curves: Sequence[Trace]) -> bool:

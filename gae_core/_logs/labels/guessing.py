@@ -33,6 +33,7 @@ _COUNT = re.compile(r"[-_ (]*\d+\)?$")
 _ENDS_A_NAME = re.compile(r"(/[A-Z][A-Za-z0-9]*[A-Z\d]|_\d{3,})$")
 _JOB = re.compile(r"(?i)(nohup|out|output|stdout|job|slurm)[-_]?\d+")
 _DEBRIS = " _,;:=.-{}"
+_FIRST_DEBRIS = re.compile(r"^(?:[ _,;:=.{})\]]|(?<![_= ])-|-(?!\d))+")  # but the sign of _-0.5
 _EDGE = r"[\s_,;:=.-]"
 _FILLER_AT_ENDS = re.compile(rf"^((({_FILLER})({_EDGE}+|$))+)|({_EDGE}({_FILLER}))+$", re.I)
 
@@ -185,7 +186,7 @@ def _is_plain(source: Source) -> bool:
 
 
 def _segments(text: str) -> Segments:
-    parts = (part.lstrip(f"{_DEBRIS})]").rstrip(f"{_DEBRIS}([") for part in text.split("/"))
+    parts = (_FIRST_DEBRIS.sub("", part).rstrip(f"{_DEBRIS}([") for part in text.split("/"))
     return list(filter(None, parts))
 
 

@@ -131,9 +131,13 @@ def _without_task(text: str, task: str) -> str:
             text = re.sub(rf"(?i)(?<![a-z\d]){respelled}(?![a-z\d])", BREAK, text)
     if (start := task.partition("-")[0]) != task and len(start) > 4:  # as in reacher-fast-v0
         text = re.sub(rf"(?<=_){re.escape(start)}(?=[_/])", BREAK, text)
-    whole = f"_{vocabulary.key(task)}_"
+    whole = f"_{vocabulary.key(task)}_ _{'_'.join(vocabulary.words(task))}_"
     parts = text.split("/")
-    is_task = [len(part) > 1 and f"_{vocabulary.key(part)}_" in whole for part in parts]
+    spellings = ((vocabulary.key(part), "_".join(vocabulary.words(part))) for part in parts)
+    is_task = [
+        len(key) > 1 and (f"_{key}_" in whole or f"_{by_words}_" in whole)
+        for key, by_words in spellings
+    ]
     return "/".join("" if drop else part for part, drop in zip(parts, is_task, strict=True))
 
 

@@ -1,8 +1,7 @@
-"""The columns of a table, sorted into numbers, words and possible x axes."""
+"""The columns of a table, sorted into numbers and words."""
 
 import dataclasses
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
@@ -24,8 +23,6 @@ A column of labels may also be a ``pandas.Categorical``.
 
 LOGGED_NAN = np.inf
 """In a cell, a NaN that was written. It keeps its place in a curve, and a blank does not."""
-
-_MOST_EPISODES = 1e12
 
 
 def as_cells(values: NDArray[np.generic]) -> Floats:
@@ -169,36 +166,6 @@ def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:
     return np.array(cells, object)
 
 
-def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
-    """Return the columns of one training that can be its x, best first."""
-    ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
-    names = [
-        n for n in sorted(ranks, key=ranks.__getitem__) if not _are_ids(numbers[n], ranks[n][1])
-    ]
-    episodes = next((numbers[name] for name in names if ranks[name][1] == "episode"), None)
-    # A loop may call its episodes iterations.
-    loops = (numbers[n] for n in names if ranks[n][1] == "iteration" and counts_evenly(numbers[n]))
-    loop = next(loops, None) if episodes is None else None
-    measured = _counts_of_batches({name: numbers[name] for name in names}) or [
-        name
-        for name in names
-        if _is_each_episodes_own(name, numbers[name], episodes)
-        or (loop is not None and _moves(numbers[name])[1] > len(loop) / 5)
-    ]
-    axes = {name: Axis(numbers[name], ranks[name][1]) for name in names if name not in measured}
-    axes = axes or _unnamed_axis(numbers)
-    lengths = [name for name in numbers if vocabulary.is_length(name)]
-    lengths += [name for name in measured if ranks[name][1] == "step" and name.endswith("s")]
-    units = {axis.unit for axis in axes.values()}
-    if lengths and units <= {"episode", "second"} and np.isfinite(numbers[lengths[0]]).all():
-        every_episode = np.arange(1.0, len(numbers[lengths[0]]) + 1)
-        if episodes is None:
-            axes = {"episodes": Axis(every_episode, "episode")} | axes
-        if episodes is None or np.array_equal(episodes, every_episode + episodes[0] - 1):
-            axes["steps"] = Axis(np.cumsum(numbers[lengths[0]]), "step")
-    return axes
-
-
 def counts_up(values: Floats) -> bool:
     """Say whether values are whole numbers that only rise."""
     whole = np.isfinite(values).all() and (values == np.round(values)).all()
@@ -222,61 +189,3 @@ def with_gaps(series: Series, *, padded: bool) -> Series:
     if not 0 < 2 * (rows - len(filled)) <= len(filled):
         return series
     return dataclasses.replace(series, logged=np.arange(len(series.y)) < rows)
-
-
-def _are_ids(values: Floats, unit: str) -> bool:
-    """Tell the random ids that RLlib gives to episodes from a count of them."""
-    return unit == "episode" and bool((values[:10] > _MOST_EPISODES).all()) and len(values) > 0
-
-
-def _is_each_episodes_own(name: str, values: Floats, episodes: Floats | None) -> bool:
-    """Tell a column such as ``steps`` that holds each episode's length from a running count."""
-    is_time = (vocabulary.axis_rank(name) or ((), ""))[1] == "second"
-    if values is episodes or (episodes is None and vocabulary.is_running_total(name)):
-        return False
-    rises, falls, stays = _moves(values)
-    if episodes is None:
-        plural = is_time or name.lower().endswith("s")
-        return plural and rises > 0 and falls > 1 and 4 * falls > rises and not _restarts(values)
-    episode_rises, episode_falls, _ = _moves(episodes)
-    return falls > episode_falls or (rises < stays <= episode_rises and not episode_falls)
-
-
-def _counts_of_batches(axes: Mapping[str, Floats]) -> list[str]:
-    """Return the episodes and steps in each row's batch. Unlike shuffled totals, they disagree."""
-    both = {"episode", "step"}
-    if not both.issubset(map(vocabulary.unit_of, axes)):
-        return []
-    counts = {name: x for name, x in axes.items() if _is_each_episodes_own(name, x, None)}
-    if not both.issubset(map(vocabulary.unit_of, counts)):
-        return []
-    known = np.isfinite(sum(counts.values()))
-    moves = np.sign(np.diff([x[known] for x in counts.values()]))
-    return list(counts) if (moves[0] * moves[1] < 0).any() else []
-
-
-def _moves(values: Floats) -> tuple[int, int, int]:
-    values = values if np.isfinite(values).all() else values[np.isfinite(values)]
-    rises, falls = int((values[1:] > values[:-1]).sum()), int((values[1:] < values[:-1]).sum())
-    return rises, falls, max(0, len(values) - 1 - rises - falls)
-
-
-def _restarts(values: Floats) -> bool:
-    return bool((values[1:][values[1:] < values[:-1]] == values[0]).all())
-
-
-def _unnamed_axis(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
-    """Take a pandas index, or a first column that counts evenly, whatever its name."""
-    if len(numbers) < 2:
-        return {}
-    name, values = next(iter(numbers.items()))
-    if vocabulary.key(name) in vocabulary.ROW_NUMBERS:
-        if np.isin(values[:2], (0, 1)).all():
-            return {"row": Axis(values + (values[0] == 0), "episode")}
-        return {name or "index": Axis(values, "step")}
-    if vocabulary.mentions_steps(name) and not vocabulary.reward_rank(name) and counts_up(values):
-        return {name: Axis(values, "step")}
-    could_be_run = vocabulary.ALGORITHM.search(name) or re.search(r"(?i)\d|seed", name)
-    if could_be_run or vocabulary.reward_rank(name) or len(name) < 3:
-        return {}
-    return {name: Axis(values, "step")} if len(values) > 4 and counts_evenly(values) else {}

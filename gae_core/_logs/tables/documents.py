@@ -29,6 +29,7 @@ from gae_core._logs.tables.bare import array_logs, unnamed_log
 from gae_core._logs.tables.columns import LOGGED_NAN, as_cells, as_column, label
 from gae_core._logs.tables.json_shapes import (
     as_array,
+    evaluations_by_step,
     holds_points,
     is_by_step,
     is_whole_run,
@@ -239,7 +240,7 @@ class Document:
             return self.walk(value["log_history"], depth + 1)
         if (table := pandas_records(value) or keyed_records(value)) is not None:
             return self.records(table, depth)
-        if is_by_step(value):
+        if is_by_step(value := evaluations_by_step(value) or value):
             return [_by_step(value)]
         value = {n: _with_sizes_as_text(n, self._unquoted(n, inner)) for n, inner in value.items()}
         arrays = {

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.tables.columns import as_cells, as_column, label
+from gae_core._logs.tables.columns import as_cells, as_column, counts_evenly, label
 
-_MOST_EVALUATED = 200
+_MOST_EVALUATED, _FEWEST_EVALUATIONS = 200, 10
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
 
@@ -41,6 +41,19 @@ def is_by_step(value: Any) -> bool:
         return False
     is_flat = not any(isinstance(y, list | dict) for y in value.values())
     return is_flat and as_column(list(value.values())).dtype == np.float64
+
+
+def evaluations_by_step(value: dict[str, Any]) -> dict[str, float]:
+    """Average each list, where many steps at even intervals hold the returns of a few episodes."""
+    if len(value) < _FEWEST_EVALUATIONS or not all(n.isdecimal() and len(n) < 16 for n in value):
+        return {}
+    lists = [as_array(each) if isinstance(each, list) else None for each in value.values()]
+    arrays = [a for a in lists if a is not None and a.dtype == np.float64 and a.ndim == 1]
+    steps = np.array(list(map(float, value)))
+    are_few = len(arrays) == len(value) and all(0 < len(a) < len(value) for a in arrays)
+    if not (are_few and counts_evenly(steps[1:]) and steps[2] - steps[1] >= _FEWEST_EVALUATIONS):
+        return {}
+    return {step: float(returns.mean()) for step, returns in zip(value, arrays, strict=True)}
 
 
 def is_whole_run(record: dict[str, Any]) -> bool:

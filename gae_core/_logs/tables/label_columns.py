@@ -12,7 +12,8 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.paths import natural
-from gae_core._logs.tables.columns import Columns, find_axes, label
+from gae_core._logs.tables.axis_columns import find_axes
+from gae_core._logs.tables.columns import Columns, label
 from gae_core._numbers import Floats
 
 Codes = NDArray[np.signedinteger]
@@ -116,6 +117,8 @@ def _is_planned_count(name: str, columns: Columns) -> bool:
     key, rank = vocabulary.key(name), vocabulary.axis_rank(name)
     if not rank or not re.fullmatch(r"n_?steps?|epochs|(n|num|total)_[a-z]+s", key):
         return False
+    if columns[name].dtype == np.float64 and np.isnan(columns[name]).mean() > 0.5:
+        return False  # It tells the size of an evaluation.
     units = {found[1] for n in columns if n != name and (found := vocabulary.axis_rank(n))}
     codes = row_codes([columns[name]])
     is_even = key == "n_step" and 1 < distinct(codes) < 9 and np.ptp(np.bincount(codes)) == 0

@@ -15,10 +15,10 @@ from gae_core._decoding.configs import typed
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Log, Series, check_run_count
+from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.columns import (
     Columns,
     as_labels,
-    find_axes,
     label,
     label_key,
     numbers_of,

@@ -27,7 +27,7 @@ def modes(columns: Columns, numbers: Mapping[str, Floats]) -> dict[str, NDArray[
     ['train', 'eval']
     """
     if reward := vocabulary.best_reward(numbers):
-        for name, column in _candidates(columns):
+        for name, column in _candidates(columns, np.isnan(numbers[reward])):
             if len(set(column[~np.isnan(numbers[reward])])) == 2:
                 return {f"mode in {name}": column}
     return {}
@@ -39,8 +39,10 @@ def tells_a_mode(name: str, value: object) -> bool:
     return key in _FLAGS or key.removeprefix("is_") in TRAINING or str(value).lower() in TRAINING
 
 
-def _candidates(columns: Columns) -> Iterator[tuple[str, NDArray[Any]]]:
-    """Yield them with one word for each mode. A warm-up counts as training."""
+def _candidates(
+    columns: Columns, is_blank: NDArray[np.bool_]
+) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yield them with one word for each mode. A warm-up, or a row with no reward, is training."""
     import pandas as pd
 
     for name, column in columns.items():
@@ -52,12 +54,12 @@ def _candidates(columns: Columns) -> Iterator[tuple[str, NDArray[Any]]]:
                 yield name, np.array(["train", "eval"], object)[column.astype(int) ^ is_inverse]
         elif not vocabulary.role(name) and len(cells := pd.unique(column)) <= _MOST_SPELLINGS:
             keys = {cell: label_key(label(cell)) for cell in cells}
-            trained = [cell for cell, key in keys.items() if key in TRAINING]
+            trained = [cell for cell, key in keys.items() if key in TRAINING or key == "episode"]
             tested = [cell for cell, key in keys.items() if key in vocabulary.EVALUATION]
             if not trained or len({keys[cell] for cell in tested}) != 1:
                 continue
             rows = pd.Series(column)
-            if _belong_to_training(np.flatnonzero(~rows.isin([*trained, *tested]))):
+            if _belong_to_training(np.flatnonzero(~rows.isin([*trained, *tested])[~is_blank])):
                 both = np.array([trained[0], tested[0]], object)
                 yield name, both[rows.isin(tested).to_numpy(np.intp)]
 

@@ -12,8 +12,9 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.delimited import check_table_size
 from gae_core._finding import Finding
 from gae_core._logs.log import Log
+from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.bare import array_logs, downloaded
-from gae_core._logs.tables.columns import find_axes, label
+from gae_core._logs.tables.columns import label
 from gae_core._logs.tables.long import table_logs
 from gae_core._numbers import Floats
 

@@ -126,11 +126,11 @@ def _prints(training: Training) -> bool:
     return any(vocabulary.is_tuned(name) for config in printed for name in config)
 
 
-def _layered(defaults: list[Config], files: list[Config], sources: Sequence[Source]) -> Config:
+def _layered(defaults: Sequence[Config], files: list[Config], sources: Sequence[Source]) -> Config:
     """Let logs win over files. A printout only repeats the hyperparameters that another has."""
     exact = [*files, *(each.log.config for each in sources if not each.file.is_rounded)]
     is_known = any(vocabulary.is_tuned(name) for layer in exact for name in layer)
-    config = {name: value for layer in defaults + files for name, value in layer.items()}
+    config = {name: value for layer in [*defaults, *files] for name, value in layer.items()}
     for source in reversed(sources):
         is_echo, own = is_known and source.file.is_rounded, source.log.config.items()
         config |= {n: value for n, value in own if not (is_echo and vocabulary.is_tuned(n))}

@@ -19,7 +19,9 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._settings.reading import ReadSettings
 
-_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
+_ONE_SEED = re.compile(
+    r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$|-v\d_\d\.npy$"
+)
 _ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
 _EVALUATED = re.compile(r"(?i)(eval|test|valid)[a-z]*_(rew|ret|score)[a-z]*\.")
 _FEW_SEEDS = 10

@@ -1,0 +1,43 @@
+"""The steps of evaluations that were saved with no x, where the run's settings tell them."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from gae_core import _vocabulary as vocabulary
+from gae_core._logs.log import Axis
+from gae_core._logs.trainings.joining import Logged
+from gae_core._run import Config
+
+_INTERVAL = re.compile(r"(eval\w*|test)_(freq|frequency|interval|every)(_(time)?steps?)?")
+_LENGTH = re.compile(r"t_max|(total|max|num|n)_((train|env|time)_?)?steps")
+_FEWEST_POINTS = 5
+
+
+def with_planned_steps(logged: Logged, config: Config) -> Logged:
+    """Place a series at every eval_freq steps, if it has just as many points as that gives.
+
+    One point more is the evaluation before any training. Its place in the file stays a choice of x.
+    """
+    series, points = logged.series, len(logged.series.y)
+    if series.axes or points < _FEWEST_POINTS:
+        return logged
+    settings = {**logged.sources[0].log.fields, **config}
+    lengths = {length for _, length in _counts(settings, _LENGTH)}
+    for name, interval in _counts(settings, _INTERVAL):
+        for first in (1, 0):
+            if interval * (points - 1 + first) in lengths:
+                steps = Axis(np.arange(first, points + first, dtype=np.float64) * interval, "step")
+                rows = Axis(np.arange(1.0, points + 1), "episode")
+                axes = {f"steps by {name}": steps, "episodes": rows}
+                return logged._replace(series=dataclasses.replace(series, axes=axes))
+    return logged
+
+
+def _counts(settings: Config, pattern: re.Pattern[str]) -> Iterator[tuple[str, float]]:
+    for name, value in settings.items():
+        is_count = isinstance(value, int | float) and 1 < value < 1e15
+        if is_count and pattern.fullmatch(vocabulary.key(name.rpartition(".")[2])):
+            yield name, float(value)

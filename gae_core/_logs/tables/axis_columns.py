@@ -1,0 +1,155 @@
+"""Which columns of one training's table can be its x."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from gae_core import _vocabulary as vocabulary
+from gae_core._logs.log import Axis
+from gae_core._logs.tables.columns import counts_each_step, counts_evenly, counts_up
+from gae_core._numbers import Floats
+
+_MOST_EPISODES, _SURELY_COUNTED = 1e12, 10
+_HINTS = {
+    "step": re.compile(r"step|frame|interact|transition|paso|^(total_i?t|t_total|t_so_far)$"),
+    "episode": re.compile(r"episod|(^|_)(ep|eps|epi|games?)(_|$)"),
+    "iteration": re.compile(r"^(i|it|gen|batch|cycle|rollout)$"),
+}
+_IN_UNITS = re.compile(
+    r"(?i)(?<![a-z\d])(?:(m|millions?|x?1e6)|k|thousands?|x?1e3|x1000)(?![a-z\d])"
+)
+
+
+def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
+    """Return the columns of one training that can be its x, best first."""
+    ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
+    names = [
+        n for n in sorted(ranks, key=ranks.__getitem__) if not _are_ids(numbers[n], ranks[n][1])
+    ]
+    hinted = _hinted({name: values for name, values in numbers.items() if name not in ranks})
+    counts = [(numbers[name], ranks[name][1]) for name in names] + list(hinted.values())
+    episodes = next((values for values, unit in counts if unit == "episode"), None)
+    # A loop may call its episodes iterations.
+    loops = (numbers[n] for n in names if ranks[n][1] == "iteration" and counts_evenly(numbers[n]))
+    loop = next(loops, None) if episodes is None else None
+    measured = _counts_of_batches({name: numbers[name] for name in names}) or [
+        name
+        for name in names
+        if _is_each_episodes_own(name, numbers[name], episodes)
+        or (loop is not None and _moves(numbers[name])[1] > len(loop) / 5)
+    ]
+    axes = {n: _in_units(n, Axis(numbers[n], ranks[n][1])) for n in names if n not in measured}
+    axes = _with_hinted(axes or _unnamed_axis(numbers), hinted, numbers)
+    lengths = [name for name in numbers if vocabulary.is_length(name)]
+    lengths += [name for name in measured if ranks[name][1] == "step" and name.endswith("s")]
+    units = {axis.unit for axis in axes.values()}
+    if lengths and units <= {"episode", "second"} and np.isfinite(numbers[lengths[0]]).all():
+        rows = _each_row(len(numbers[lengths[0]]))
+        if episodes is None:
+            axes = {"episodes": rows} | axes
+        if episodes is None or np.array_equal(episodes, rows.values + episodes[0] - 1):
+            axes["steps"] = Axis(np.cumsum(numbers[lengths[0]]), "step")
+    return axes
+
+
+def _each_row(rows: int) -> Axis:
+    return Axis(np.arange(1.0, rows + 1), "episode")
+
+
+def _hinted(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
+    """Return the columns such as steps_done, whose names only hint at a count, if they count up."""
+    found = {}
+    for name, x in numbers.items():
+        if len(x) < _SURELY_COUNTED or not x[0] < x[1] < x[2] or vocabulary.reward_rank(name):
+            continue
+        plain = "_".join(vocabulary.words(_IN_UNITS.sub("", name)))
+        unit = next((unit for unit, hint in _HINTS.items() if hint.search(plain)), None)
+        is_measured = vocabulary.is_other_metric(re.sub("done|count|time", "", plain))
+        if unit and not (is_measured or vocabulary.names_a_run(name)):
+            found[name] = _in_units(name, Axis(x, unit))
+    ordered = sorted(found, key=lambda name: list(_HINTS).index(found[name].unit))
+    return {name: found[name] for name in ordered if counts_up(found[name].values)}
+
+
+def _with_hinted(
+    axes: dict[str, Axis], hinted: dict[str, Axis], numbers: Mapping[str, Floats]
+) -> dict[str, Axis]:
+    """Add them after any count that is plainly named, and before a clock or pandas' index."""
+    axes = axes | {name: axis for name, axis in hinted.items() if name in axes}
+    units = {axis.unit for axis in axes.values()}
+    # A column whose very array is an axis would be no metric.
+    others = {n: Axis(x.view(), unit) for n, (x, unit) in hinted.items() if unit not in units}
+    if not others or units == {"second"} or "row" in axes:
+        return others | axes
+    is_by_episode = vocabulary.is_per_episode(reward := vocabulary.best_reward(numbers) or "")
+    if is_by_episode and not axes and all(unit == "step" for _, unit in others.values()):
+        axes = {"episodes": _each_row(len(numbers[reward]))}
+    return axes | others
+
+
+def _in_units(name: str, axis: Axis) -> Axis:
+    """Multiply out a count under a title such as ``Timesteps (M)``."""
+    if axis.unit == "second" or not (scale := _IN_UNITS.search(name)):
+        return axis
+    if not scale[1] and counts_each_step(axis.values):  # In "step k", the k may be its symbol.
+        return axis
+    return Axis(np.round(axis.values * (1e6 if scale[1] else 1e3)), axis.unit)
+
+
+def _are_ids(values: Floats, unit: str) -> bool:
+    """Tell the random ids that RLlib gives to episodes from a count of them."""
+    return unit == "episode" and bool((values[:10] > _MOST_EPISODES).all()) and len(values) > 0
+
+
+def _is_each_episodes_own(name: str, values: Floats, episodes: Floats | None) -> bool:
+    """Tell a column such as ``steps`` that holds each episode's length from a running count."""
+    is_time = (vocabulary.axis_rank(name) or ((), ""))[1] == "second"
+    if values is episodes or (episodes is None and vocabulary.is_running_total(name)):
+        return False
+    rises, falls, stays = _moves(values)
+    if episodes is None:
+        plural = is_time or name.lower().endswith("s")
+        return plural and rises > 0 and falls > 1 and 4 * falls > rises and not _restarts(values)
+    episode_rises, episode_falls, _ = _moves(episodes)
+    return falls > episode_falls or (rises < stays <= episode_rises and not episode_falls)
+
+
+def _counts_of_batches(axes: Mapping[str, Floats]) -> list[str]:
+    """Return the episodes and steps in each row's batch. Unlike shuffled totals, they disagree."""
+    both = {"episode", "step"}
+    if not both.issubset(map(vocabulary.unit_of, axes)):
+        return []
+    counts = {name: x for name, x in axes.items() if _is_each_episodes_own(name, x, None)}
+    if not both.issubset(map(vocabulary.unit_of, counts)):
+        return []
+    known = np.isfinite(sum(counts.values()))
+    moves = np.sign(np.diff([x[known] for x in counts.values()]))
+    return list(counts) if (moves[0] * moves[1] < 0).any() else []
+
+
+def _moves(values: Floats) -> tuple[int, int, int]:
+    values = values if np.isfinite(values).all() else values[np.isfinite(values)]
+    rises, falls = int((values[1:] > values[:-1]).sum()), int((values[1:] < values[:-1]).sum())
+    return rises, falls, max(0, len(values) - 1 - rises - falls)
+
+
+def _restarts(values: Floats) -> bool:
+    return bool((values[1:][values[1:] < values[:-1]] == values[0]).all())
+
+
+def _unnamed_axis(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
+    """Take a pandas index, or a first column that counts evenly, whatever its name."""
+    if len(numbers) < 2:
+        return {}
+    name, values = next(iter(numbers.items()))
+    if vocabulary.key(name) in vocabulary.ROW_NUMBERS:
+        if np.isin(values[:2], (0, 1)).all():
+            return {"row": Axis(values + (values[0] == 0), "episode")}
+        return {name or "index": Axis(values, "step")}
+    if vocabulary.mentions_steps(name) and not vocabulary.reward_rank(name) and counts_up(values):
+        return {name: Axis(values, "step")}
+    could_be_run = vocabulary.ALGORITHM.search(name) or re.search(r"(?i)\d|seed", name)
+    if could_be_run or vocabulary.reward_rank(name) or len(name) < 3:
+        return {}
+    return {name: Axis(values, "step")} if len(values) > 4 and counts_evenly(values) else {}

@@ -1,0 +1,120 @@
+"""Which numbers are x, where no column has one of the usual names."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.logs.files import npy, npz, read, said, warnings
+from tests.logs.test_evidence import rewards
+
+Y = rewards(0)
+LENGTHS = np.random.default_rng(0).integers(20, 200, len(Y))
+TENS = list(range(10, 410, 10))
+
+
+def x_of(columns, **settings):
+    (run,) = runs = read({"a.csv": pd.DataFrame(columns).to_csv(index=False)}, **settings)
+    assert (run.y.tolist(), warnings(runs)) == (Y.tolist(), [])
+    return run.x.tolist(), run.x_unit
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("steps_done", "step"),
+        ("total_numsteps", "step"),
+        ("Misc/InteractCount", "step"),
+        ("total_t", "step"),
+        ("i_episode", "episode"),
+        ("n_games", "episode"),
+        ("it", "iteration"),
+    ],
+)
+def test_a_rising_column_whose_name_hints_at_a_count(name, unit):
+    assert x_of({"reward": Y, name: TENS}) == x_of({name: TENS, "reward": Y}) == (TENS, unit)
+
+
+@pytest.mark.parametrize("name", ["steps_taken", "episode_done", "best_episode_reward"])
+def test_such_a_column_is_no_x_unless_it_counts(name):
+    cells = TENS if "reward" in name else LENGTHS
+    assert x_of({"reward": Y, name: cells}) == (list(range(1, 41)), "episode")
+
+
+def test_beside_a_plain_count_it_is_a_choice_and_still_a_metric():
+    columns = {"episode": TENS, "steps_done": LENGTHS.cumsum(), "reward": Y}
+    assert x_of(columns) == (TENS, "episode")
+    assert x_of(columns, x="steps") == (LENGTHS.cumsum().tolist(), "step")
+    assert "steps_done" in read({"a.csv": pd.DataFrame(columns).to_csv(index=False)}).metrics
+
+
+def test_the_last_step_of_each_episode_is_no_x_beside_its_count():
+    assert x_of({"i_episode": range(40), "t": LENGTHS, "reward": Y}) == (list(range(40)), "episode")
+
+
+@pytest.mark.parametrize("name", ["ep_lengths", "steps_per_episode", "Episode length [steps]"])
+def test_lengths_add_up_to_steps(name):
+    assert x_of({"reward": Y, name: LENGTHS}, x="steps") == (LENGTHS.cumsum().tolist(), "step")
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("Timesteps (M)", 1e6), ("million steps", 1e6), ("steps_k", 1e3)]
+)
+def test_a_count_in_thousands_or_millions(name, size):
+    steps = [2500 * n for n in range(1, 41)]
+    assert x_of({name: np.divide(steps, size), "reward": Y}) == (steps, "step")
+
+
+def test_a_k_may_be_the_symbol_of_a_count():
+    assert x_of({"step k": range(40), "reward": Y}) == (list(range(40)), "step")
+
+
+def test_the_steps_that_evaluations_took_are_not_the_trainings():
+    columns = {"evaluation/total.timesteps": LENGTHS.cumsum(), "evaluation/return": Y, "step": TENS}
+    assert x_of(columns) == (TENS, "step")
+
+
+@pytest.mark.parametrize(("total", "first"), [(200_000, 5000), (195_000, 0)])
+def test_evaluations_are_placed_by_their_interval(total, first):
+    settings = {"eval_freq": 5000, "max_timesteps": total}
+    for files in (
+        {"a/evaluations.npy": npy(Y), "a/args.json": json.dumps(settings)},
+        {"a.npz": npz(eval_rewards=Y, **settings)},
+    ):
+        (run,) = runs = read(files)
+        assert (run.x.tolist(), run.x_unit) == (list(range(first, total + 1, 5000)), "step")
+        assert "eval_freq" in said(runs, "metric_chosen")
+        assert read(files, x="episodes")[0].x.tolist() == list(range(1, 41))
+
+
+def test_an_interval_that_does_not_fit_the_points_places_none():
+    (run,) = read({"a.npz": npz(eval_rewards=Y, eval_freq=5000, max_timesteps=1_000_000)})
+    assert run.x.tolist() == list(range(1, 41))
+
+
+def test_the_episodes_of_each_evaluation_under_its_step():
+    document = {step: [y - 1, y, y + 1] for step, y in zip(TENS, Y, strict=True)}
+    (run,) = read({"a.json": json.dumps(document)})
+    assert (run.x.tolist(), run.y) == (TENS, pytest.approx(Y))
+
+
+def test_curves_under_seeds_that_count_in_tens_stay_runs():
+    assert len(read({"a.json": json.dumps({n: rewards(n).tolist() for n in TENS[:12]})})) == 12
+
+
+def test_lines_of_episodes_updates_and_evaluations():
+    lines = []
+    for step, y in zip(TENS, Y, strict=True):
+        lines += [{"event": "update", "step": step - 1, "loss": 1 / step}]
+        lines += [{"event": "episode", "step": step, "reward": y}]
+        lines += [{"event": "eval", "step": step, "reward": 2 * y, "n_episodes": 5}] * (
+            step % 40 == 0
+        )
+    files = {"a.jsonl": "\n".join(map(json.dumps, lines))}
+    assert [run.y.tolist() for run in read(files)] == [Y.tolist()]
+    assert read(files, metric="eval/reward")[0].y.tolist() == (2 * Y[3::4]).tolist()
+
+
+def test_a_yardsticks_column_is_not_the_agents_reward():
+    assert x_of({"episode": TENS, "random_reward": -Y, "agent_reward": Y}) == (TENS, "episode")
