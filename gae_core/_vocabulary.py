@@ -98,8 +98,8 @@ _ITERATION = word_set("iteration iterations iter itr epoch epochs update updates
 SECOND = word_set("time timestamp runtime walltime elapsed seconds sec wall")
 _RUNNING_TOTAL = word_set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | word_set(
-    "num n no nr number of train training sampled count idx index id s relative process clock "
-    "so far million millions"
+    "num n no nr number of train trained training sampled count idx index id s relative process "
+    "clock so far million millions"
 )
 _FIRST_AXES = (
     "num_env_steps_sampled_lifetime",
@@ -334,7 +334,7 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
         return None
     plain = _RUNNING_TOTAL.isdisjoint(words(last)) + names_an_evaluation(name)
     if found & _STEP and found <= _STEP | {"time"} and words(last)[-1] != "time":
-        return (0, 1 + plain, last == "_step", depth), "step"
+        return (0, 1 + plain, last == "_step", depth, "train" in words(last)), "step"
     for place, (unit, names) in enumerate(
         [("episode", EPISODE), ("iteration", _ITERATION), ("second", SECOND)], start=1
     ):
@@ -346,6 +346,11 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
 def is_count(name: str) -> bool:
     """Say whether a column counts steps, episodes or iterations, unlike a clock."""
     return (axis_rank(name) or ((), "second"))[1] != "second"
+
+
+def counts_steps(name: str) -> bool:
+    """Say whether a name is that of a count of steps."""
+    return (axis_rank(name) or ((), ""))[1] == "step"
 
 
 def mentions_steps(name: str) -> bool:

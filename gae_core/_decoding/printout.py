@@ -134,8 +134,10 @@ def read_line(line: str) -> Line:
     if (count := values.pop(_BRACKETED, None)) and not _is_heading(values):
         values = {"iteration": count} | values
     if bar and values and not any(map(vocabulary.axis_rank, values)):
-        unit = bar[3] or bar[4]
-        values = {unit if vocabulary.axis_rank(unit) else "iteration": bar[1] or bar[2]} | values
+        units = filter(
+            vocabulary.axis_rank, [bar[3] or bar[4], text.partition(":")[0].strip()[:20]]
+        )
+        values = {next(units, "iteration"): bar[1] or bar[2]} | values
     if _CELLS.search(prose) and not any(map(vocabulary.axis_rank, values)):
         values = {}
     # A lone carriage return after a line with no reward may just end one line of a block.

@@ -22,6 +22,7 @@ from gae_core._logs.questions import questions
 from gae_core._logs.reward import is_same_metric
 from gae_core._logs.scales import is_distinctive, padding
 from gae_core._logs.sequels import join_sequels
+from gae_core._logs.tables.columns import counts_each_step
 from gae_core._logs.trainings.joining import Logged
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import already_averaged
@@ -29,6 +30,7 @@ from gae_core._numbers import counted, listed
 from gae_core._remarks import Remarks, merged
 from gae_core._run import Run, Runs, Trace
 from gae_core._settings.reading import ReadSettings
+from gae_core._vocabulary import counts_steps
 
 
 class _Taken(NamedTuple):
@@ -232,6 +234,18 @@ def _outline(logged: Logged, usable: dict[str, str]) -> Trace:
     return Trace(np.array([x.min(), x.max()]), y, unit)
 
 
+def _on_a_count_of_points(taken: _Taken, axis: str) -> str:
+    """A dashboard calls its x the step, whatever the script gave it."""
+    x, unit = taken.logged.series.axes.get(axis, (np.empty(0), ""))
+    is_open = unit == "step" and taken.logged.sources[0].file.joining == "resumes"
+    if not (is_open and len(x) > 5 and counts_each_step(x)):
+        return ""
+    names = (name for source in taken.logged.sources for name in source.names)
+    steps = next(filter(counts_steps, names), "")
+    advice = f' For the steps of the environment, try "{steps}" as x.' * bool(steps)
+    return f" That goes up by one for each point, so it may count episodes or iterations.{advice}"
+
+
 def _what_was_read(read: list[_Taken], metric: str, axis: str) -> list[Finding]:
     sources = [each.logged.sources[0] for each in read]
     unnamed = list(dict.fromkeys(s.file.path for s in sources if UNNAMED in s.names))
@@ -241,6 +255,7 @@ def _what_was_read(read: list[_Taken], metric: str, axis: str) -> list[Finding]:
     is_all = all(UNNAMED in source.names for source in sources)
     what = "the values" if is_all else f'"{metric}"'
     message = f"Read {what}, {along}."
+    message += _on_a_count_of_points(read[0], axis)
     if unnamed and not is_all:
         files = listed(unnamed)
         message += f" The values in {files} have no name, and were taken for the same metric."

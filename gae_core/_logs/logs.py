@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gae_core import _vocabulary as vocabulary
 from gae_core._errors import InputError, NothingYet
 from gae_core._logs import axes, reward, saved_runs, unread
 from gae_core._logs.assembly import Assembly
@@ -114,6 +115,10 @@ class Logs:
         """The choices for x, the default first."""
         found = (logged_metric(t, t.reward, None) for t in self._plain.trainings if t.reward)
         logged = axes.offered_axes([each[1] for each in found if each])
+        for training in [t for t in self._plain.trainings if t.reward][:1]:
+            for tag in filter(vocabulary.counts_steps, training.metrics):
+                _, usable = logged_metric(training, training.reward or "", tag) or (None, {})
+                logged += [tag] * (tag in usable and "steps" in logged and tag != "steps")
         saved = [axis for run in self._saved_runs() for axis in run._history.axes]
         return tuple(dict.fromkeys(logged + saved))
 

@@ -10,7 +10,11 @@ from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import name_parts
 from gae_core._logs.labels.crossed_tasks import Segments, numbered_tasks, tasks_by_position
 from gae_core._logs.labels.hyperparameters import configured_methods
-from gae_core._logs.labels.numbering import take_numbered_seeds, take_repeated_counts
+from gae_core._logs.labels.numbering import (
+    take_numbered_seeds,
+    take_repeated_counts,
+    with_plain_counts,
+)
 from gae_core._logs.labels.stamps import unstamped, without_stamps
 from gae_core._logs.labels.task_names import take_tasks
 from gae_core._logs.paths import numberless
@@ -62,7 +66,8 @@ def guess_labels(
     alone = [keys[t.lead.key] == 1 and t.parts not in counted for t in trainings]
     pairs, are_invented = zip(trainings, alone, strict=True), _are_invented(trainings)
     paths = ["/".join(_telling_parts(*pair, shared, are_invented))[:500] for pair in pairs]
-    texts = unstamped(paths, [training.lead.file.host for training in trainings])
+    hosts = [training.lead.file.host for training in trainings]
+    texts = list(map(with_plain_counts, unstamped(paths, hosts)))
     texts, tasks = take_tasks(texts, trainings, doubts)
     if len(set(tasks)) == 1 and not trainings[0].task:  # A config may name only the simulator.
         texts, places = numbered_tasks(texts, doubts)

@@ -48,7 +48,8 @@ _TASK_NAMES = (
 _KNOWN = "|".join(sorted(_TASK_NAMES.split(), key=len, reverse=True)).replace("_?", "[-_ ]?")
 _ENDING = "2d|continuous|hardcore|noframeskip|deterministic|standup|bulletenv"
 _BY_LOOK = (
-    r"(?-i:(?:[A-Z][a-z]*){2,8}(?<!Vec)Env)|(?:\d\d?[a-z]_?){1,3}_vs_(?:\d\d?[a-z]{1,2}){1,3}"
+    r"(?-i:(?:(?:[A-Z][a-z]*\d?){2,8}|[A-Z][a-z]{4,20})(?<!Vec)Env)"
+    r"|(?:\d\d?[a-z]_?){1,3}_vs_(?:\d\d?[a-z]{1,2}){1,3}"
 )
 _VARIANT = (
     "swingup|balance|sparse|walk|stand|trot|fetch|hop|spin|turn|easy|hard|catch|swim|upright"

@@ -27,7 +27,7 @@ _COUNTED = {
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
     *("million", "percent"),
 }
-_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job"
+_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job|pid"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|outputs?|data|progress|monitor|curve|arr|train"
 _NUMBER = re.compile(
     rf"(?<![A-Za-z0-9])(?P<counter>{_COUNTING}|(?:run|trial)_?(?:id|idx))[-_=: ]?"
@@ -36,6 +36,10 @@ _NUMBER = re.compile(
     r"(?P<number>\d+)(?![A-Za-z0-9]|\.\d)\)?",
     re.IGNORECASE,
 )
+_COUNT_FIRST = re.compile(
+    r"(?i)(?<![a-z\d.])(\d\d?)(?:(?:st|nd|rd|th)[-_ ]?(?:try|run|trial)|of\d\d?)(?![a-z\d])"
+)
+_BETWEEN_STOPS = re.compile(r"(?<=[A-Za-z])\.(\d+)\.(?=[A-Za-z])")
 _LAST_NUMBER = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[-_ ]?(\d{1,18})(?![A-Za-z\d])\D*$")
 
 
@@ -44,6 +48,15 @@ class _Number(NamedTuple):
     stop: int
     digits: str
     is_counter: bool
+
+
+def with_plain_counts(text: str) -> str:
+    """Respell the counts of runs that stand before their word, or between full stops.
+
+    >>> [with_plain_counts(name) for name in ("ppo/2nd_try", "ppo_1of3", "Pong.0.reward")]
+    ['ppo/run2', 'ppo_run1', 'Pong_0_reward']
+    """
+    return _BETWEEN_STOPS.sub(r"_\1_", _COUNT_FIRST.sub(r"run\1", text))
 
 
 def take_numbered_seeds(

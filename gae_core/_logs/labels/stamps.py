@@ -22,7 +22,7 @@ _FIELDS = {
 _DAY = "[-_.]?".join(_FIELDS[letter] for letter in "Ymd")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 # Not the digits of 2.5249106e-05.
-_HASH = rf"{BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d+{AFTER})[0-9a-f]{{7,64}}{AFTER}"
+_HASH = rf"{BEFORE}(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e[-+_]?\d\d?{AFTER})[0-9a-f]{{7,64}}{AFTER}"
 _STAMP = re.compile(
     "|".join(
         [
@@ -65,8 +65,9 @@ _YEARS = re.compile(r"20\d\d.?20\d\d")
 _LAST_WORD = re.compile(r"([a-z]+)[-_= ]?$")
 _LONG_ID = re.compile(r"(?<![^\W_])(?<![.=])[1-9]\d{5,17}(?![^\W_]|\.\d)")
 _HEX = re.compile(r"(?<![^\W_])(?<!\.)[0-9a-f]{7,64}(?![^\W_])")
-_SHORT_ID = re.compile(r"(?<=_)(?!\d+00\b)[0-9a-f]{5,6}(?=/|$)")
+_SHORT_ID = re.compile(r"(?<=[-_])(?!\d+00(?!\d))[0-9a-f]{5,6}(?=/|$|[-_][a-z]+$)")
 _RANDOM_ENDING = re.compile(r"(?<=-\d\d_\d\d-\d\d-\d\d)\w{6,8}(?=/|$)")
+_SERIAL = re.compile(r"(?i)(?P<count>exp[-_]?\d+)(?P<method>[-_].*)seed[-_=]?(?P<seed>\d+)")
 _MANY_IDS, _FEWEST_TIMES = 5, 3
 
 
@@ -82,7 +83,7 @@ def without_stamps(text: str) -> str:
 def unstamped(paths: list[str], hosts: Sequence[str]) -> list[str]:
     """Take out those too that it takes many names to tell."""
     paths = _without_endings(_without_ids(_without_hosts(paths, hosts)))
-    return _without_jobs(_without_hashes(_without_times(paths)))
+    return _without_serials(_without_jobs(_without_hashes(_without_times(paths))))
 
 
 def _without_times(paths: list[str]) -> list[str]:
@@ -162,6 +163,21 @@ def _without_jobs(paths: list[str]) -> list[str]:
     if 2 * len(jobs) <= max(len(paths), 2):
         return paths
     return [_LONG_ID.sub(lambda at: BREAK if at[0] in jobs else at[0], path) for path in paths]
+
+
+def _without_serials(paths: list[str]) -> list[str]:
+    """Drop a count of all launches, where the rest of the names give each method the same seeds.
+
+    >>> _without_serials(["exp1_a_seed0", "exp2_a_seed1", "exp3_b_seed0", "exp4_b_seed1"])[2]
+    '/_b_seed0'
+    """
+    found = [_SERIAL.search(path) for path in paths]
+    if not all(found) or len({at["count"] for at in found if at}) < len(paths):
+        return paths
+    cells = {(at["method"], at["seed"]) for at in found if at}
+    methods, seeds = ({cell[i] for cell in cells} for i in (0, 1))
+    is_grid = len(cells) == len(paths) == len(methods) * len(seeds) > max(len(methods), len(seeds))
+    return [at.string.replace(at["count"], BREAK, 1) for at in found if at] if is_grid else paths
 
 
 def _without_hosts(paths: list[str], hosts: Sequence[str]) -> list[str]:

@@ -45,12 +45,17 @@ def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     lengths += [name for name in measured if ranks[name][1] == "step" and name.endswith("s")]
     units = {axis.unit for axis in axes.values()}
     if lengths and units <= {"episode", "second"} and np.isfinite(numbers[lengths[0]]).all():
-        rows = _each_row(len(numbers[lengths[0]]))
+        summed = by_lengths(numbers[lengths[0]])
         if episodes is None:
-            axes = {"episodes": rows} | axes
-        if episodes is None or np.array_equal(episodes, rows.values + episodes[0] - 1):
-            axes["steps"] = Axis(np.cumsum(numbers[lengths[0]]), "step")
+            return {"episodes": summed["episodes"]} | axes | summed
+        if np.array_equal(episodes, summed["episodes"].values + episodes[0] - 1):
+            axes["steps"] = summed["steps"]
     return axes
+
+
+def by_lengths(lengths: Floats) -> dict[str, Axis]:
+    """Return the axes of episodes that are so long."""
+    return {"episodes": _each_row(len(lengths)), "steps": Axis(np.cumsum(lengths), "step")}
 
 
 def _each_row(rows: int) -> Axis:

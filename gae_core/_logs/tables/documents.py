@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gae_core import _limits
 from gae_core import _vocabulary as vocabulary
@@ -247,7 +248,7 @@ class Document:
             k: a for k, v in value.items() if isinstance(v, list) and (a := as_array(v)) is not None
         }
         logs = []
-        if any(values.dtype == np.float64 for values in arrays.values()):
+        if any(a.dtype == np.float64 and not _lists_labels(n, a) for n, a in arrays.items()):
             logs = self._keep(named_array_logs(arrays, self.path))
         for name, inner in value.items():
             if name not in arrays and name not in _NOT_METRICS:
@@ -284,6 +285,10 @@ class Document:
     def _keep(self, result: tuple[list[Log], list[Finding]]) -> list[Log]:
         self.findings += result[1]
         return result[0]
+
+
+def _lists_labels(name: str, values: NDArray[Any]) -> bool:
+    return values.ndim == 1 and vocabulary.role(name) == "seed"
 
 
 def _by_step(curve: dict[str, Any], seed: str = "") -> Log:

@@ -11,6 +11,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs.tables.columns import as_cells, as_column, counts_evenly, label
 
 _MOST_EVALUATED, _FEWEST_EVALUATIONS = 200, 10
+_HISTORIES = ("history", "metrics", "train", "curve", "curves", "log", "logs", "results")
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
 
@@ -57,7 +58,7 @@ def evaluations_by_step(value: dict[str, Any]) -> dict[str, float]:
 
 
 def is_whole_run(record: dict[str, Any]) -> bool:
-    history = record.get("history") or record.get("metrics") or record.get("train")
+    history = next(filter(None, map(record.get, _HISTORIES)), None)
     # A run may tell how many episodes it had, and a point tells which one it is.
     if isinstance(history, dict) and all(n[-1] == "s" for n in filter(vocabulary.is_count, record)):
         record = record | history

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.delimited import check_table_size
+from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Log
 from gae_core._logs.tables.axis_columns import find_axes
@@ -28,14 +29,19 @@ def named_array_logs(
     """Read flat arrays as a table's columns, and an array with two axes as several runs."""
     arrays = {name: _squeezed(array) for name, array in arrays.items() if array.size}
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
+    rewards = [name for name in arrays if vocabulary.reward_rank(name)]
+    if rewards and all(arrays[n].ndim > 2 and not _slices(arrays[n], flat) for n in rewards):
+        raise InputError(
+            f'{source} holds "{rewards[0]}" of shape {arrays[rewards[0]].shape}, and nothing says '
+            "what its axes are. Save an array of shape (runs, points) for each method."
+        )
     logs, labels = list[Log](), set[str]()
     findings: list[Finding] = []
     for name, array in arrays.items():
-        if array.ndim == 3 and array.dtype == np.float64 and (key := _row_labels(array, flat)):
-            for row, seeds in zip(_titles(key, flat[key]), array, strict=True):
-                runs, notes = named_array_logs(_only_axes(flat) | {name: seeds}, source)
-                logs += [dataclasses.replace(run, name=(row, *run.name)) for run in runs]
-                findings += notes
+        for row, seeds in _slices(array, flat):
+            runs, notes = named_array_logs(_only_axes(flat) | {name: seeds}, source)
+            logs += [dataclasses.replace(run, name=(row, *run.name)) for run in runs]
+            findings += notes
         if array.ndim != 2 or array.dtype != np.float64 or _are_shares(name, array, flat):
             continue
         if _is_beside_a_curve(name, array, flat):
@@ -62,6 +68,14 @@ def named_array_logs(
     return logs, findings
 
 
+def _slices(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> list[tuple[str, Floats]]:
+    """Part three axes by the list that names the first or, as in MATLAB, the last."""
+    for at in (0, 2) if array.ndim == 3 and array.dtype == np.float64 else ():
+        if key := _row_labels(turned := np.moveaxis(array, at, 0), flat):
+            return list(zip(_titles(key, flat[key]), turned, strict=True))
+    return []
+
+
 def _describes(name: str, values: NDArray[Any]) -> bool:
     """Say whether an array beside the curves is a setting, or lists their seeds or methods."""
     return len(values) == 1 or values.dtype == object or vocabulary.role(name) == "seed"
@@ -74,7 +88,7 @@ def _titles(name: str, cells: NDArray[Any]) -> list[str]:
 
 def _row_labels(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> str | None:
     """Return the list, such as gammas or methods, that has another entry for each curve."""
-    for name, cells in flat.items() if len(array) < min(array.shape[-1], _MOST_LABELS) else ():
+    for name, cells in flat.items() if len(array) < min(max(array.shape[1:]), _MOST_LABELS) else ():
         one = name.removesuffix("s").removesuffix("_value")
         is_setting = one != name and one in _SWEPT
         is_name = vocabulary.role(one) in ("group", "run") and cells.dtype == object

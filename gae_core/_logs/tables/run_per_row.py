@@ -44,8 +44,9 @@ def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Fin
         return None
     # Beside a score, the rows are points unless each has labels of its own.
     has_score = any(vocabulary.is_reward(t) and frame[t].dtype == np.float64 for t in titles)
+    settings = list(filter(vocabulary.is_tuned, titles))
     is_cut = any("..." in str(frame[title].iloc[0]) for title in lists)
-    if has_score and (is_cut or not naming or frame.duplicated(naming).any()):
+    if has_score and (is_cut or not naming or frame.duplicated(naming + settings).any()):
         return None
     scores = {t for t in titles if vocabulary.reward_rank(t) and frame[t].dtype != "category"}
     kept = [title for title in titles if title not in scores and title not in lists]

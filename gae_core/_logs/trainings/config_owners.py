@@ -45,6 +45,7 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
             continue
         # As in run/params/agent.yaml, a config may lie in a folder of the run's.
         owners = next((below[key[:-n]] for n in range(1, _FARTHEST + 1) if key[:-n] in below), [])
+        owners = [each for each in owners if each.lead.reward is not None] or owners
         if len(owners) == 1 and not _is_sibling(key, config, places[owners[0]], configs):
             inner[owners[0]][key] = config
         elif any(_is_sibling(key, config, places[owner], configs) for owner in owners[:20]):

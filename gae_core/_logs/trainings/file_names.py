@@ -68,8 +68,8 @@ def take_apart(name: str, templates: Collection[tuple[str, str]] = ()) -> Readin
     >>> take_apart("PPO_queue_3", [("PPO_", "_3")])[:2], take_apart("ppo_reward_shaping")[:2]
     (('ppo 3', 'queue'), ('ppo reward shaping', ''))
     """
-    if name in ("r", "R"):
-        return Reading("", name, template=("", ""))
+    if re.fullmatch(r"r|R(-\d+)?", name):  # MushroomRL adds the seed.
+        return Reading(name[2:], name[0], template=("", name[1:]))
     found = list(itertools.islice(_WORD.finditer(name), 40))
     words = [word[0].casefold() for word in found]
     is_evaluation = not vocabulary.EVALUATION.isdisjoint(words)

@@ -11,9 +11,11 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.cleaning import counts_from_zero
 from gae_core._logs.log import Axis, Series
+from gae_core._logs.tables.axis_columns import by_lengths
 from gae_core._logs.tables.columns import counts_each_step
 from gae_core._logs.trainings.training import Source, Training
 from gae_core._metric_names import UNITS, match_name
+from gae_core._numbers import Floats
 
 Held = Mapping[str, list[tuple[Source, Series]]]
 """By metric, its series in each source."""
@@ -48,7 +50,12 @@ def fetch(training: Training, metrics: Sequence[str], x: str | None) -> Held:
 def _counters(training: Training) -> list[str]:
     """Return the series of their own files, such as timesteps.npy, that may be an x."""
     alone = (source.names for source in training.sources[1:] if len(source.names) == 1)
-    return [name for names in alone for name in names if vocabulary.axis_rank(name)]
+    return [
+        name
+        for names in alone
+        for name in names
+        if vocabulary.axis_rank(name) or vocabulary.is_length(name)
+    ]
 
 
 def joined(training: Training, held: Held, metric: str, x: str | None) -> list[Logged]:
@@ -129,10 +136,19 @@ def _with_column(
         is_aligned = len(other.y) == len(series.y) and all(
             np.array_equal(mine.values, theirs.values, True) for mine, theirs in list(firsts)[:1]
         )
-        if is_aligned and (is_asked or (other.y[1:] > other.y[:-1]).all()):
+        is_count = vocabulary.axis_rank(name) and (other.y[1:] > other.y[:-1]).all()
+        if is_aligned and (is_asked or is_count):
             axis = Axis(other.y, vocabulary.unit_of(name))
             return dataclasses.replace(series, axes={**series.axes, name: axis})
+        if is_aligned and not series.axes and _are_lengths(name, other.y):
+            return dataclasses.replace(series, axes=by_lengths(other.y))
     return series
+
+
+def _are_lengths(name: str, values: Floats) -> bool:
+    is_named = vocabulary.is_length(name) or vocabulary.counts_steps(name)
+    is_whole = ((values > 0) & (values < np.inf) & (values == values.round())).all()
+    return bool(is_named and is_whole and not vocabulary.is_running_total(name))
 
 
 def _resumed(pairs: list[tuple[Source, Series]], training: Training) -> Logged:

@@ -1,0 +1,112 @@
+"""A study of two settings and three seeds, in one file or in names alone."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import yaml
+
+from gae_core import InputError
+from tests.logs.files import events, npy, npz, read, said, upload, warnings
+from tests.logs.test_evidence import rewards, table
+from tests.logs.test_layouts import sizes
+
+RATES, SEEDS = (0.1, 0.01), (0, 1, 2)
+CURVES = {lr: [rewards(3 * i + seed).tolist() for seed in SEEDS] for i, lr in enumerate(RATES)}
+RUNS = [(lr, seed, CURVES[lr][seed]) for lr in RATES for seed in SEEDS]
+NESTED = {f"lr={lr}": {f"seed_{s}": {"returns": CURVES[lr][s]} for s in SEEDS} for lr in RATES}
+
+
+def matlab(**arrays):
+    scipy.io.savemat(buffer := io.BytesIO(), arrays)
+    return buffer.getvalue()
+
+
+def lines(record):
+    return "\n".join(json.dumps(record(*run)) for run in RUNS)
+
+
+FILES = {
+    "seeds.json": json.dumps({"about": {"seeds": SEEDS}, "results": NESTED}),
+    "study.yaml": yaml.dump({"env": "Ant-v4", "results": NESTED}),
+    "sweep.jsonl": lines(
+        lambda lr, seed, y: {"config": {"lr": lr, "seed": seed}, "curve": {"return": y}, "time": 9}
+    ),
+    "cells.csv": pd.DataFrame(
+        {"agent": "DQN", "lr": lr, "seed": seed, "final_score": y[-1], "rewards": y}
+        for lr, seed, y in RUNS
+    ).to_csv(index=False),
+    "cube.mat": matlab(Reward=np.array(list(CURVES.values())).T, learning_rates=RATES),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_in_one_file(name):
+    runs = read({name: FILES[name]})
+    groups = [[run.y.tolist() for run in runs if run.group == group] for group in sizes(runs)]
+    assert sorted(groups) == sorted(CURVES.values())
+
+
+def test_the_lists_beside_an_array_of_unknown_axes_are_not_read_in_its_place():
+    with pytest.raises(InputError, match=r'"rewards" of shape \(2, 3, 4, 40\)'):
+        read({"a.npz": npz(rewards=np.ones((2, 3, 4, 40)), alphas=[0.1, 0.2], betas=[1, 2, 3])})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{method}/{nth}_try/score",
+        "{method}_{count}of3",
+        "{method}_pid4023{n}",
+        "{method}/Pong.{seed}.reward",
+        "exp{n:02}_{method}_seed{seed}",
+    ],
+)
+def test_in_names(name):
+    files = {}
+    for n, (method, seed) in enumerate((m, s) for m in ("mine", "ppo") for s in SEEDS):
+        counts = {"n": n, "seed": seed, "count": seed + 1, "nth": ("1st", "2nd", "3rd")[seed]}
+        files[f"{name.format(method=method, **counts)}.csv"] = table(n)
+    assert sizes(read(files)) == {"mine": 3, "ppo": 3}
+
+
+@pytest.mark.parametrize("tasks", [("CorridorEnv", "CrowdEnv"), ("DRD2Env", "JNK3Env")])
+def test_tasks_that_are_named_as_environments(tasks):
+    runs = read({f"{task}_mine.csv": table(n) for n, task in enumerate(tasks)})
+    assert [(run.group, run.task) for run in runs] == [("", task) for task in tasks]
+
+
+def test_mushroom_rls_discounted_return_is_no_method():
+    files = {
+        f"SAC/{name}-{s}.npy": npy(rewards(s) * size)
+        for name, size in (("R", 1), ("J", 0.3))
+        for s in SEEDS
+    }
+    assert [run.y.tolist() for run in read(files)] == CURVES[0.1]
+
+
+def test_a_hash_may_look_like_a_number_with_an_exponent():
+    names = [f"b29533b7ce0f1a4d-{id_}" for id_ in ("3c72446d", "271e3712")]
+    assert list(sizes(read({f"td3/{n}/log.csv": table(i) for i, n in enumerate(names)}))) == ["td3"]
+
+
+@pytest.mark.parametrize("name", ["ep_lens", "steps"])
+def test_lengths_in_a_file_of_their_own_add_up_to_steps(name):
+    lengths = np.random.default_rng(0).integers(9, 99, 40)
+    files = {"ppo_rewards.npy": npy(rewards(0)), f"ppo_{name}.npy": npy(lengths)}
+    assert read(files)[0].x.tolist() == list(range(1, 41))
+    assert read(files, x="steps")[0].x.tolist() == lengths.cumsum().tolist()
+
+
+def test_a_step_that_counts_the_points_is_said_to_and_a_tag_of_steps_is_offered():
+    tags = {"Return": rewards(0), "EnvstepsSoFar": range(500, 20_500, 500)}
+    files = {"events.1": events({tag: list(enumerate(y)) for tag, y in tags.items()})}
+    assert 'or iterations. For the steps of the environment, try "EnvstepsSoFar"' in said(
+        read(files), "metric_chosen"
+    )
+    assert "EnvstepsSoFar" in upload(files).axes
+    runs = read(files, x="EnvstepsSoFar")
+    assert (runs[0].x.tolist(), warnings(runs)) == (list(tags["EnvstepsSoFar"]), [])
