@@ -25,6 +25,10 @@ def matlab(**arrays):
     return buffer.getvalue()
 
 
+def records(y):
+    return [{"generation": i, "mean_reward": value} for i, value in enumerate(y)]
+
+
 def lines(record):
     return "\n".join(json.dumps(record(*run)) for run in RUNS)
 
@@ -39,6 +43,18 @@ FILES = {
         {"agent": "DQN", "lr": lr, "seed": seed, "final_score": y[-1], "rewards": y}
         for lr, seed, y in RUNS
     ).to_csv(index=False),
+    "rows.npz": npz(
+        algo=[f"lr{lr}" for lr, _, _ in RUNS], seed=SEEDS * 2, returns=[y for _, _, y in RUNS]
+    ),
+    "lists.json": json.dumps(
+        [
+            {
+                "name": f"lr{lr}",
+                "trials": [{"seed": s, "log": records(CURVES[lr][s])} for s in SEEDS],
+            }
+            for lr in RATES
+        ]
+    ),
     "cube.mat": matlab(Reward=np.array(list(CURVES.values())).T, learning_rates=RATES),
 }
 
@@ -48,6 +64,27 @@ def test_in_one_file(name):
     runs = read({name: FILES[name]})
     groups = [[run.y.tolist() for run in runs if run.group == group] for group in sizes(runs)]
     assert sorted(groups) == sorted(CURVES.values())
+
+
+def test_steps_that_are_listed_once_above_the_seeds():
+    steps = list(range(100, 4100, 100))
+    runs = read({"a.json": json.dumps({"steps": steps, "results": NESTED})})
+    assert [(run.x.tolist(), run.x_unit) for run in runs] == [(steps, "step")] * 6
+
+
+def test_two_tables_are_joined_on_the_runs_ids():
+    about = [f"{n},{'AB'[n // 3]},{seed},{y[-1]}\n" for n, (_, seed, y) in enumerate(RUNS)]
+    points = [f"{n},{x},{y}\n" for n, run in enumerate(RUNS) for x, y in enumerate(run[2])]
+    files = {"runs.csv": "run_id,algo,seed,final_return\n" + "".join(about[::-1])}
+    runs = read(files | {"curves.csv": "run_id,step,return\n" + "".join(points)})
+    assert [(run.group, run.y.tolist()) for run in runs] == [
+        ("AB"[n // 3], y) for n, (_, _, y) in enumerate(RUNS)
+    ]
+
+
+def test_a_share_beside_a_seed_counts_no_runs():
+    names = [f"gail_demos_1of{n}/seed_{s}.csv" for n in (2, 4) for s in SEEDS]
+    assert list(sizes(read({name: table(n) for n, name in enumerate(names)})).values()) == [3, 3]
 
 
 def test_the_lists_beside_an_array_of_unknown_axes_are_not_read_in_its_place():
@@ -62,6 +99,9 @@ def test_the_lists_beside_an_array_of_unknown_axes_are_not_read_in_its_place():
         "{method}_{count}of3",
         "{method}_pid4023{n}",
         "{method}/Pong.{seed}.reward",
+        "{method}_take{count}",
+        "{method}-run{letter}/rewards",
+        "{method}/Run{count}Rewards",
         "exp{n:02}_{method}_seed{seed}",
     ],
 )
@@ -69,6 +109,7 @@ def test_in_names(name):
     files = {}
     for n, (method, seed) in enumerate((m, s) for m in ("mine", "ppo") for s in SEEDS):
         counts = {"n": n, "seed": seed, "count": seed + 1, "nth": ("1st", "2nd", "3rd")[seed]}
+        counts["letter"] = "ABC"[seed]
         files[f"{name.format(method=method, **counts)}.csv"] = table(n)
     assert sizes(read(files)) == {"mine": 3, "ppo": 3}
 
@@ -77,6 +118,11 @@ def test_in_names(name):
 def test_tasks_that_are_named_as_environments(tasks):
     runs = read({f"{task}_mine.csv": table(n) for n, task in enumerate(tasks)})
     assert [(run.group, run.task) for run in runs] == [("", task) for task in tasks]
+
+
+def test_cleanrls_seed_after_a_name_that_ends_like_a_setting():
+    files = {f"Ant-v4__ppo_no_gae__{s}__168627242{s}/log.csv": table(s) for s in (1, 2)}
+    assert list(sizes(read(files)).values()) == [2]
 
 
 def test_mushroom_rls_discounted_return_is_no_method():

@@ -9,7 +9,7 @@ from gae_core._vocabulary import ALGORITHM, HYPERPARAMETERS, words
 _SPELLED_SEED = re.compile(
     rf"(?:(?i:seeds?)|{BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
     r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
-    rf"|{BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){AFTER}(?=/|$)"
+    rf"|{BEFORE}(?i:seed|run|trial)(?:[-_ ]|(?<=[a-z])(?=[A-Z]))([A-Za-z]){AFTER}(?=/|$)"
 )
 _SEED = re.compile(
     rf"{_SPELLED_SEED.pattern}|{BEFORE}(?:[sS]|(?<=--)s-|s_(?=\d+_t_))(\d+){AFTER}(?!\.\d)"

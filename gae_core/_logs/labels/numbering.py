@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.labels.name_parts import SETTING, take_task
+from gae_core._logs.labels.name_parts import SETTING, take_seed, take_task
 from gae_core._logs.paths import BREAK
 from gae_core._logs.trainings.file_names import take_apart
 
@@ -27,7 +27,7 @@ _COUNTED = {
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
     *("million", "percent"),
 }
-_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job|pid"
+_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job|pid|take|lauf|versuch|essai"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|outputs?|data|progress|monitor|curve|arr|train"
 _NUMBER = re.compile(
     rf"(?<![A-Za-z0-9])(?P<counter>{_COUNTING}|(?:run|trial)_?(?:id|idx))[-_=: ]?"
@@ -39,6 +39,7 @@ _NUMBER = re.compile(
 _COUNT_FIRST = re.compile(
     r"(?i)(?<![a-z\d.])(\d\d?)(?:(?:st|nd|rd|th)[-_ ]?(?:try|run|trial)|of\d\d?)(?![a-z\d])"
 )
+_IN_CAMEL_CASE = re.compile(r"((?:Run|Trial)\d+)(?=[A-Z][a-z])")
 _BETWEEN_STOPS = re.compile(r"(?<=[A-Za-z])\.(\d+)\.(?=[A-Za-z])")
 _LAST_NUMBER = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[-_ ]?(\d{1,18})(?![A-Za-z\d])\D*$")
 
@@ -56,7 +57,10 @@ def with_plain_counts(text: str) -> str:
     >>> [with_plain_counts(name) for name in ("ppo/2nd_try", "ppo_1of3", "Pong.0.reward")]
     ['ppo/run2', 'ppo_run1', 'Pong_0_reward']
     """
-    return _BETWEEN_STOPS.sub(r"_\1_", _COUNT_FIRST.sub(r"run\1", text))
+    counted = (
+        text if take_seed(text)[1] else _COUNT_FIRST.sub(r"run\1", text)
+    )  # 1of4 may be a share.
+    return _BETWEEN_STOPS.sub(r"_\1_", _IN_CAMEL_CASE.sub(r"_\1_", counted))
 
 
 def take_numbered_seeds(
@@ -182,6 +186,7 @@ def _numbers(text: str) -> list[_Number]:
         else:
             before = text[max(0, start - 40) : start]
             is_claimed = word in vocabulary.HYPERPARAMETERS and not _VARIANT.search(before)
+            is_claimed &= not (gap == "__" and text.startswith("__/", match.end()))  # CleanRL's
             is_free = not (is_claimed or "=" in gap or _IN_A_QUANTITY.search(before))
             is_free &= gap != "(" or not word or 0 < int(match["number"][:9]) < 20  # TD(0)
             is_free &= not (

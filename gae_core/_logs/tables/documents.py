@@ -26,8 +26,9 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Axis, Log, Series, check_run_count, likely_config
 from gae_core._logs.paths import name_of
+from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.bare import array_logs, unnamed_log
-from gae_core._logs.tables.columns import LOGGED_NAN, as_cells, as_column, label
+from gae_core._logs.tables.columns import LOGGED_NAN, as_cells, as_column, counts_up, label
 from gae_core._logs.tables.json_shapes import (
     as_array,
     evaluations_by_step,
@@ -250,9 +251,10 @@ class Document:
         logs = []
         if any(a.dtype == np.float64 and not _lists_labels(n, a) for n, a in arrays.items()):
             logs = self._keep(named_array_logs(arrays, self.path))
+        shared = {n: x for n, x in arrays.items() if _is_x(n, x)}
         for name, inner in value.items():
             if name not in arrays and name not in _NOT_METRICS:
-                found = self.walk(inner, depth + 1)
+                found = (_along(log, shared) for log in self.walk(inner, depth + 1))
                 logs += [dataclasses.replace(log, name=(name, *log.name)) for log in found]
                 check_run_count(len(logs), self.path)
         scalars = _scalars(value)
@@ -285,6 +287,21 @@ class Document:
     def _keep(self, result: tuple[list[Log], list[Finding]]) -> list[Log]:
         self.findings += result[1]
         return result[0]
+
+
+def _is_x(name: str, values: NDArray[Any]) -> bool:
+    is_flat = values.ndim == 1 and values.dtype == np.float64
+    return is_flat and vocabulary.is_count(name) and counts_up(values)
+
+
+def _along(log: Log, counts: Mapping[str, Floats]) -> Log:
+    """Give the series that have no x the counts that an object above them lists once for all."""
+    series = {
+        name: dataclasses.replace(each, axes=find_axes(fitting))
+        for name, each in log.series.items()
+        if not each.axes and (fitting := {n: x for n, x in counts.items() if len(x) == len(each.y)})
+    }
+    return dataclasses.replace(log, series={**log.series, **series}) if series else log
 
 
 def _lists_labels(name: str, values: NDArray[Any]) -> bool:

@@ -65,6 +65,9 @@ def is_whole_run(record: dict[str, Any]) -> bool:
     lists = [name for name, value in record.items() if isinstance(value, list)]
     if any(vocabulary.axis_rank(name) for name in lists):
         return True
+    is_point = any(vocabulary.is_count(name) or vocabulary.reward_rank(name) for name in record)
+    if not is_point and any(isinstance(item, dict) for name in lists for item in record[name][:1]):
+        return any(map(vocabulary.role, record))  # A method with its trials, or a seed its points.
     lengths = [
         len(record[name])
         for name in lists

@@ -48,7 +48,11 @@ def named_array_logs(
             message = f'{source}: "{name}" is unlike the curve beside it, and was passed over.'
             findings.append(Finding("array_skipped", "warning", message))
             continue
-        if not vocabulary.axis_rank(name) and (key := _row_labels(array, flat)):
+        if not vocabulary.axis_rank(name) and (cells := _of_each_row(array, flat)):
+            runs, notes = table_logs(_as_long_table(name, array, cells, flat), source)
+            logs, findings = logs + runs, findings + notes
+            labels |= cells.keys()
+        elif not vocabulary.axis_rank(name) and (key := _row_labels(array, flat)):
             along = {n: a for n, a in _only_axes(flat).items() if len(a) == array.shape[1]}
             for row, y in zip(_titles(key, flat[key]), array, strict=True):
                 runs, _ = table_logs(along | {name: y}, source)
@@ -95,6 +99,29 @@ def _row_labels(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> str | 
         if (is_setting or is_name) and len(array) == len(cells) == len(set(cells.tolist())):
             return name
     return None
+
+
+def _of_each_row(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Return the method, task and seed of each row, where a method or task comes again."""
+    roles = {
+        n: vocabulary.role(n.removesuffix("s")) for n, a in flat.items() if len(a) == len(array)
+    }
+    told = [name for name, role in roles.items() if role in ("group", "task")]
+    comes_again = any(1 < len(set(flat[name].tolist())) < len(array) for name in told)
+    if not comes_again or len(array) >= array.shape[1]:
+        return {}
+    return {name: flat[name] for name, role in roles.items() if name in told or role == "seed"}
+
+
+def _as_long_table(
+    name: str, array: Floats, cells: Mapping[str, NDArray[Any]], flat: Mapping[str, NDArray[Any]]
+) -> dict[str, NDArray[Any]]:
+    rows, points = array.shape
+    check_table_size(array.size, len(flat) + 2, "A set of arrays")
+    along = {n: x for n, x in _only_axes(flat).items() if len(x) == points}
+    each = {"seed": np.arange(1.0, rows + 1)} | {n.removesuffix("s"): a for n, a in cells.items()}
+    columns = {title: np.repeat(values, points) for title, values in each.items()}
+    return columns | {n: np.tile(x, rows) for n, x in along.items()} | {name: array.ravel()}
 
 
 def _are_shares(name: str, array: Floats, flat: Mapping[str, NDArray[Any]]) -> bool:

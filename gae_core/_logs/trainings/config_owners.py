@@ -1,5 +1,6 @@
 """Which trainings a config file describes."""
 
+import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -55,6 +56,7 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
     for key, training in _namesakes(elsewhere, places):
         inner[training][key] = configs[key]
     _lend_rows(trainings)
+    _join_on_ids(trainings)
     # A printout tells more than a file that several runs share, if none of them lacks one.
     defaults = {
         key for key in configs if len(below.get(key, ())) > 1 and all(map(_prints, below[key]))
@@ -82,13 +84,35 @@ def _lend_rows(trainings: Sequence[Training]) -> None:
             lead.log = lead.log.with_fields({**cells, **row.config})
 
 
-def _is_row(training: Training) -> bool:
-    log = training.lead.log
-    if not log.name or len(training.lead.file.logs) < 2:
-        return False
+def _join_on_ids(trainings: Sequence[Training]) -> None:
+    """Label a table of curves that has only run_id by the table with a row for each of those."""
+
+    def ids(file: list[Training]) -> dict[str, Training]:
+        found = {(t.lead.log.name or t.seed.split("/"))[-1]: t for t in file}
+        return found if len(found) == len(file) > 2 else {}
+
+    files = grouped(trainings, lambda training: training.lead.file.path).values()
+    tables = [ids(file) for file in files if len(file) > 2 and all(map(_is_one_row, file))]
+    for file in files if tables else ():
+        curves = {} if any(t.group or t.task or _is_one_row(t) for t in file) else ids(file)
+        rows = next((table for table in tables if curves and table.keys() >= curves.keys()), {})
+        for name, training in curves.items() if rows else ():
+            row, log = (
+                rows[name].lead.log,
+                training.lead.log.with_settings(rows[name].lead.log.config),
+            )
+            training.lead.log = dataclasses.replace(log, group=row.group, task=row.task)
+
+
+def _is_one_row(training: Training) -> bool:
     # Any metric but the reward may have to be read from the disk again.
-    name = vocabulary.best_reward(log.series) or next(filter(vocabulary.is_tuned, log.series), "")
-    return name in log.series and len(log.series[name].y) == 1
+    series = training.lead.log.series
+    name = vocabulary.best_reward(series) or next(filter(vocabulary.is_tuned, series), "")
+    return name in series and len(series[name].y) == 1
+
+
+def _is_row(training: Training) -> bool:
+    return bool(training.lead.log.name and training.lead.file.logs[1:]) and _is_one_row(training)
 
 
 def _namesakes(

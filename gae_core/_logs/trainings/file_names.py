@@ -13,7 +13,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:\.\d+)?|[^\W\d_]+")
 
 _MEASURED = vocabulary.REWARD | word_set(
     "loss losses lengths lens timesteps epsilons times std stds success successes wins win "
-    "accuracy durations errors entropies qtable qvalues regret regrets weights trajectory"
+    "accuracy durations errors entropies qtable qvalues regret regrets weights trajectory elapsed"
 )
 # These also name variants, as in dqn_n_steps, so they are metrics only with nothing beside them.
 _MEASURED_ALONE = word_set(
