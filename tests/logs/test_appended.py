@@ -44,6 +44,7 @@ def positional(*arrays):
         ("a.csv", each("{reward},{step}\n")),
         ("a.csv", each("step,{step},reward,{reward}\n")),
         ("a.csv", each("2024-01-01 10:00:01.{step:06},{step},{reward}\n")),
+        ("a.csv", each("15 Jan 2024 10:00:01.{step:06};{step};{reward}\n")),
         ("a.npz", positional(STEPS, Y)),
     ],
     ids=lambda value: value if len(value) < 9 else "",
@@ -58,9 +59,10 @@ def test_steps_and_rewards(name, data):
     [
         "".join(f"{Y[:n]}\n" for n in range(1, 41)),
         rows(["rewards", Y], ["losses", Y[::-1]]),
+        f"rewards;{Y}\r\nlosses;{Y[::-1]}\r\n",
         rows(["rewards", "losses"], [Y, Y[::-1]]),
     ],
-    ids=["growing", "items", "titles"],
+    ids=["growing", "items", "semicolons", "titles"],
 )
 def test_whole_lists(text):
     (run,) = runs = read({"a.csv": text})

@@ -42,6 +42,12 @@ def test_such_a_column_is_no_x_unless_it_counts(name):
     assert x_of({"reward": Y, name: cells}) == (list(range(1, 41)), "episode")
 
 
+def test_a_blank_cell_in_such_a_count_costs_only_its_point():
+    text = pd.DataFrame({"reward": Y, "steps_done": [None, *TENS[1:]]}).to_csv(index=False)
+    (run,) = runs = read({"a.csv": text})
+    assert (run.x.tolist(), warnings(runs)) == (TENS[1:], ["x_missing"])
+
+
 def test_beside_a_plain_count_it_is_a_choice_and_still_a_metric():
     columns = {"episode": TENS, "steps_done": LENGTHS.cumsum(), "reward": Y}
     assert x_of(columns) == (TENS, "episode")

@@ -26,7 +26,9 @@ from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._vocabulary import best_reward, is_count
 
 _FEW_LINES, _BANNER_BYTES = 10, 20_000
-_NAME_AND_LIST = re.compile(rb'(?m)^([^,"\n]{1,99}),(?="\[[-\d ])')  # a dictionary's items as CSV
+_NAME_AND_LIST = re.compile(  # a dictionary's items as CSV
+    rb'(?<![^\r\n])"?([A-Za-z][^,;\t"\r\n]{0,99})"?[,;\t](?="?\[[-\d ])'
+)
 _WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 
 

@@ -66,7 +66,7 @@ def _hinted(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     """Return the columns such as steps_done, whose names only hint at a count, if they count up."""
     found = {}
     for name, x in numbers.items():
-        if len(x) < _SURELY_COUNTED or not x[0] < x[1] < x[2] or vocabulary.reward_rank(name):
+        if len(x) < _SURELY_COUNTED or (np.diff(x[:4]) <= 0).any() or vocabulary.reward_rank(name):
             continue
         plain = "_".join(vocabulary.words(_IN_UNITS.sub("", name)))
         unit = next((unit for unit, hint in _HINTS.items() if hint.search(plain)), None)
@@ -74,7 +74,12 @@ def _hinted(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
         if unit and not (is_measured or vocabulary.names_a_run(name)):
             found[name] = _in_units(name, Axis(x, unit))
     ordered = sorted(found, key=lambda name: list(_HINTS).index(found[name].unit))
-    return {name: found[name] for name in ordered if counts_up(found[name].values)}
+    return {name: found[name] for name in ordered if _counts_with_gaps(found[name].values)}
+
+
+def _counts_with_gaps(x: Floats) -> bool:
+    known = x[np.isfinite(x)]
+    return len(known) > 0.9 * len(x) and counts_up(known)
 
 
 def _with_hinted(

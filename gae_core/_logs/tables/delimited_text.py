@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
+import itertools
 import re
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +18,14 @@ from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import UNNAMED, Log
 from gae_core._logs.tables.bare import array_logs
-from gae_core._logs.tables.columns import LOGGED_NAN, as_column, counts_evenly, counts_up, label
+from gae_core._logs.tables.columns import (
+    LOGGED_NAN,
+    as_column,
+    counts_evenly,
+    counts_up,
+    label,
+    numbers_of,
+)
 from gae_core._logs.tables.long import table_logs
 from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._logs.tables.run_per_row import labelled_rows, named_rows
@@ -24,7 +33,7 @@ from gae_core._logs.tables.run_per_row import labelled_rows, named_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-_TIME = re.compile(r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T _])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
+_TIME = re.compile(r"(?<![\d:])\d\d?:\d\d:\d\d(?![\d:])")
 
 
 def delimited_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
@@ -103,10 +112,17 @@ def _has_x_first(frame: "pd.DataFrame") -> bool:
 def _with_titles_in_each_row(columns: list[NDArray[Any]]) -> dict[str, NDArray[Any]]:
     """Name the columns of rows such as ``episode,3,reward,2.5``."""
     titles, values = columns[::2], columns[1::2]
-    are_titles = all(isinstance(c[0], str) and (c == c[0]).all() for c in titles)
-    if not (are_titles and len(titles) == len(values) > 1):
+    if not len(titles) == len(values) > 1 or any(c.dtype == np.float64 for c in titles):
         return {}
-    return {column[0].strip(":= "): cells for column, cells in zip(titles, values, strict=True)}
+    usual = [Counter(map(label, column)).most_common(1)[0] for column in titles]
+    if any(rows < 0.9 * len(columns[0]) for _, rows in usual):
+        return {}
+    return {title.strip(":= "): cells for (title, _), cells in zip(usual, values, strict=True)}
+
+
+def _holds_times(column: NDArray[Any]) -> bool:
+    sample = column[:100]
+    return sum(bool(_TIME.search(label(cell))) for cell in sample) > 0.9 * len(sample)
 
 
 def _headerless(
@@ -114,14 +130,17 @@ def _headerless(
 ) -> tuple[list[Log], list[Finding]]:
     if all(column.dtype == np.float64 for column in columns):
         return array_logs(np.column_stack(columns), path)
+    if titled := _with_titles_in_each_row(columns):
+        return table_logs(titled, path)
+    if _holds_times(columns[0]):
+        found, words = numbers_of({f"column {n}": c for n, c in enumerate(columns, 1)}, path, None)
+        if found:
+            logs, notes = array_logs(np.column_stack(list(found.values())), path)
+            return logs, [*notes, *itertools.chain(*words.values())]
     numbers = [column for column in columns if column.dtype == np.float64]
     is_one_run = columns[0].dtype == np.float64 and len(numbers) > 1 and counts_up(columns[0])
     if is_one_run and all(isinstance(c, str) for w in columns if w.dtype == object for c in w):
         return array_logs(np.column_stack(numbers), path)  # The words tell how episodes ended.
-    if titled := _with_titles_in_each_row(columns):
-        return table_logs(titled, path)
-    if len(numbers) == len(columns) - 1 and all(_TIME.fullmatch(str(c)) for c in columns[0]):
-        return array_logs(np.column_stack(numbers), path)
     names = columns[0]
     is_named = all(isinstance(name, str) for name in names[1:]) and len(columns) > 2
     if is_named and all(column.dtype == np.float64 for column in columns[1:]):
