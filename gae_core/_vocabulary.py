@@ -98,8 +98,8 @@ _ITERATION = word_set("iteration iterations iter itr epoch epochs update updates
 SECOND = word_set("time timestamp runtime walltime elapsed seconds sec wall")
 _RUNNING_TOTAL = word_set("total global cumulative cum lifetime env environment")
 _AXIS_FILLER = _RUNNING_TOTAL | word_set(
-    "num n no nr number of train trained training sampled count idx index id s relative process "
-    "clock so far million millions"
+    "num n no nr number of train training sampled count idx index id s relative process clock "
+    "so far million millions"
 )
 _FIRST_AXES = (
     "num_env_steps_sampled_lifetime",
@@ -107,6 +107,7 @@ _FIRST_AXES = (
     "timesteps_total",
     "totalenvinteracts",
     "t_env",  # PyMARL
+    "number_of_env_steps_total",  # rlkit, beside that of its gradient steps
 )
 _LENGTH = re.compile(
     r"l|(ep(isode)?_?)?len(gth)?s?(_steps)?|(nb_)?ep(isode)?_(time)?steps|steps_(per|in)_episode"
@@ -265,7 +266,7 @@ def is_tuned(name: str) -> bool:
     found = words(name)
     if "/" in name and found[:1] not in (["config"], ["params"], ["hparams"]):
         return False
-    is_measured = reward_rank(name) or {"loss", "fraction", "frac"}.intersection(found)
+    is_measured = reward_rank(name) or {"loss", "fraction", "frac", "trained"}.intersection(found)
     return not is_measured and (not _TUNED.isdisjoint(found) or "learning_rate" in key(name))
 
 
@@ -334,7 +335,7 @@ def axis_rank(name: str) -> tuple[tuple[int, ...], str] | None:
         return None
     plain = _RUNNING_TOTAL.isdisjoint(words(last)) + names_an_evaluation(name)
     if found & _STEP and found <= _STEP | {"time"} and words(last)[-1] != "time":
-        return (0, 1 + plain, last == "_step", depth, "train" in words(last)), "step"
+        return (0, 1 + plain, last == "_step", depth), "step"
     for place, (unit, names) in enumerate(
         [("episode", EPISODE), ("iteration", _ITERATION), ("second", SECOND)], start=1
     ):

@@ -4,7 +4,7 @@ import json
 import re
 
 _OF_A_DEFAULT = r"<class '\w+'>, "
-_STARTS = re.compile(rf"[\s\[]*(defaultdict\({_OF_A_DEFAULT})?\{{\s*('|[-\d.]+: )")
+_STARTS = re.compile(rf"[\s\[]*(defaultdict\({_OF_A_DEFAULT})?\{{\s*'")
 _TOKEN = re.compile(
     r"""'(?P<text>[^'\n]*+)'|(?P<kept>"[^"\n]*+")|(?<=[{ ])(?P<key>-?[\d.]++)(?=:)"""
     r"|, dtype=[\w.]++|(?<![\w.])(?:(?P<name>\w++)=|[A-Za-z][\w.]*+\(?)|(?<=\d)\.(?!\d)|,?\)|\("

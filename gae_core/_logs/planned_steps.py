@@ -12,8 +12,9 @@ from gae_core._logs.trainings.joining import Logged
 from gae_core._run import Config
 
 _INTERVAL = re.compile(r"(eval\w*|test)_(freq|frequency|interval|every)(_(time)?steps?)?")
-_LENGTH = re.compile(r"t_max|(total|max|num|n)_((train|env|time)_?)?steps")
-_FEWEST_POINTS = 5
+_LENGTH = re.compile(r"t_max|(total|max|num)_((train|env|time)_?)?steps|n_timesteps")
+_EPISODES = re.compile(r"((total|max|num|n|train)_)?episodes")
+_FEWEST_POINTS, _LEAST_COUNT = 5, 100
 
 
 def with_planned_steps(logged: Logged, config: Config) -> Logged:
@@ -25,6 +26,8 @@ def with_planned_steps(logged: Logged, config: Config) -> Logged:
     if series.axes or points < _FEWEST_POINTS:
         return logged
     settings = {**logged.sources[0].log.fields, **config}
+    if any(_counts(settings, _EPISODES)):  # Then max_steps is the length of one.
+        return logged
     lengths = {length for _, length in _counts(settings, _LENGTH)}
     for name, interval in _counts(settings, _INTERVAL):
         for first in (1, 0):
@@ -38,6 +41,6 @@ def with_planned_steps(logged: Logged, config: Config) -> Logged:
 
 def _counts(settings: Config, pattern: re.Pattern[str]) -> Iterator[tuple[str, float]]:
     for name, value in settings.items():
-        is_count = isinstance(value, int | float) and 1 < value < 1e15
+        is_count = isinstance(value, int | float) and _LEAST_COUNT <= value < 1e15
         if is_count and pattern.fullmatch(vocabulary.key(name.rpartition(".")[2])):
             yield name, float(value)

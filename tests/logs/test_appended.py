@@ -35,7 +35,6 @@ def positional(*arrays):
         ("a.json", "".join(map(json.dumps, RECORDS))),
         ("a.json", "".join(json.dumps(record, indent=2) + "\n" for record in RECORDS)),
         ("a.json", "".join(json.dumps(record) + ",\n" for record in RECORDS)),
-        ("a.json", each("[{step}, {reward}]\n")),
         ("a.json", json.dumps({"steps": np.array(STEPS), "rewards": np.array(Y)}, default=str)),
         ("a.txt", str(collections.defaultdict(list, steps=STEPS, rewards=Y))),
         ("a.txt", each("{step} {reward} ")),

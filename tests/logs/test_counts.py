@@ -100,9 +100,9 @@ def test_an_interval_that_does_not_fit_the_points_places_none():
 
 
 def test_the_episodes_of_each_evaluation_under_its_step():
-    document = {step: [y - 1, y, y + 1] for step, y in zip(TENS, Y, strict=True)}
+    document = {10 * step: [y - 1, y, y + 1] for step, y in zip(TENS, Y, strict=True)}
     (run,) = read({"a.json": json.dumps(document)})
-    assert (run.x.tolist(), run.y) == (TENS, pytest.approx(Y))
+    assert (run.x.tolist(), run.y) == (list(document), pytest.approx(Y))
 
 
 def test_curves_under_seeds_that_count_in_tens_stay_runs():

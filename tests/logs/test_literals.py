@@ -21,7 +21,7 @@ A, B, C = (rewards(n).tolist() for n in range(3))
     [
         {"rewards": A, "losses": B, "solved": True, "note": None},
         {'a "None"': [C], "it's (mine)": (A, B)},
-        {0.9: A, 0.99: B},
+        {"gamma": {0.9: A, 0.99: B}},
         [{"episode": i, "reward": y} for i, y in enumerate(A)],
     ],
 )
@@ -33,7 +33,7 @@ def test_a_printed_dictionary_is_read_as_its_json(results, write):
 
 @pytest.mark.parametrize("wrap", [np.array, np.float32, lambda y: list(np.array(y))])
 def test_numpys_numbers_in_a_printed_dictionary(wrap):
-    y = [1.0, -2.5, np.nan, 1e-7, 30.0]
+    y = [1.0, -2.5, np.nan, 1e-7, 30.0] * 4
     text = str({"args": argparse.Namespace(lr=0.1, per=True), "rewards": wrap(y)})
     (run,) = read({"results.json": text})
     assert run.y == pytest.approx(y, nan_ok=True)

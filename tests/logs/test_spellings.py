@@ -127,7 +127,12 @@ def test_numbers_that_may_be_settings_are_doubted(name):
 
 
 @pytest.mark.parametrize(
-    "names", [["dqn_rs7", "dqn_rs42", "dqn_rs123"], ["dqn_seed0_tag48213", "dqn_seed1_tag48377"]]
+    "names",
+    [
+        ["dqn_rs7", "dqn_rs42", "dqn_rs123"],
+        ["dqn_1of3", "dqn_2of3", "dqn_3of3"],
+        ["dqn_seed0_tag48213", "dqn_seed1_tag48377"],
+    ],
 )
 def test_groups_that_may_be_seeds_are_doubted(names):
     assert "are compared as methods" in said(named(names), "unsure")

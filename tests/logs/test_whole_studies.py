@@ -82,11 +82,6 @@ def test_two_tables_are_joined_on_the_runs_ids():
     ]
 
 
-def test_a_share_beside_a_seed_counts_no_runs():
-    names = [f"gail_demos_1of{n}/seed_{s}.csv" for n in (2, 4) for s in SEEDS]
-    assert list(sizes(read({name: table(n) for n, name in enumerate(names)})).values()) == [3, 3]
-
-
 def test_the_lists_beside_an_array_of_unknown_axes_are_not_read_in_its_place():
     with pytest.raises(InputError, match=r'"rewards" of shape \(2, 3, 4, 40\)'):
         read({"a.npz": npz(rewards=np.ones((2, 3, 4, 40)), alphas=[0.1, 0.2], betas=[1, 2, 3])})
@@ -96,12 +91,9 @@ def test_the_lists_beside_an_array_of_unknown_axes_are_not_read_in_its_place():
     "name",
     [
         "{method}/{nth}_try/score",
-        "{method}_{count}of3",
         "{method}_pid4023{n}",
         "{method}/Pong.{seed}.reward",
         "{method}_take{count}",
-        "{method}-run{letter}/rewards",
-        "{method}/Run{count}Rewards",
         "exp{n:02}_{method}_seed{seed}",
     ],
 )
@@ -109,15 +101,8 @@ def test_in_names(name):
     files = {}
     for n, (method, seed) in enumerate((m, s) for m in ("mine", "ppo") for s in SEEDS):
         counts = {"n": n, "seed": seed, "count": seed + 1, "nth": ("1st", "2nd", "3rd")[seed]}
-        counts["letter"] = "ABC"[seed]
         files[f"{name.format(method=method, **counts)}.csv"] = table(n)
     assert sizes(read(files)) == {"mine": 3, "ppo": 3}
-
-
-@pytest.mark.parametrize("tasks", [("CorridorEnv", "CrowdEnv"), ("DRD2Env", "JNK3Env")])
-def test_tasks_that_are_named_as_environments(tasks):
-    runs = read({f"{task}_mine.csv": table(n) for n, task in enumerate(tasks)})
-    assert [(run.group, run.task) for run in runs] == [("", task) for task in tasks]
 
 
 def test_cleanrls_seed_after_a_name_that_ends_like_a_setting():

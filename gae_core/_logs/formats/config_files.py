@@ -19,7 +19,7 @@ from gae_core._logs.tables.settings_table import settings_in_cells
 from gae_core._run import Config
 
 _LARGEST, _TEXT = 2_000_000, 100_000
-_FEWEST_POINTS = 20
+_CURVE = re.compile(r"\[(?:[-+.\deNa]+,){19}")
 _MAY_NAME_ONE = {"conf", "hp", "hps", "hyper", "opt", "param"}
 _WORDS = "|".join(sorted(vocabulary.CONFIG_WORDS))
 _NOTES = r"(command|cmd)\.txt|readme\.(md|txt)"
@@ -51,15 +51,17 @@ def _parse(file: Opened) -> Parsed | None:
     if name_of(folder_of(path)) == ".hydra":
         return Parsed(path, folder=folder_of(folder_of(path)), config=_hydra(tree))
     config, is_script = flattened(tree), bool(_SCRIPT.search(path))
-    if path.lower().endswith((".yaml", ".yml")) and _holds_results(config):
+    if path.lower().endswith((".yaml", ".yml")) and _holds_results(config, path):
         logs, findings = json_logs(json.dumps(tree).encode(), path)
         return Parsed(path, tuple(logs), tuple(findings), "json")
     return Parsed(path, config=config, is_last_resort=is_script, is_side_file=not config)
 
 
-def _holds_results(config: Config) -> bool:
-    lists = (name for name, value in config.items() if str(value).count(",") >= _FEWEST_POINTS)
-    return any(vocabulary.is_plain_reward(name.rpartition(".")[2]) for name in lists)
+def _holds_results(config: Config, path: str) -> bool:
+    if not vocabulary.CONFIG_WORDS.isdisjoint(vocabulary.words(stem_of(path))):
+        return False
+    curves = (name for name, value in config.items() if _CURVE.match(str(value)))
+    return any(vocabulary.is_plain_reward(name.rpartition(".")[2]) for name in curves)
 
 
 def _by_its_name(data: bytes, path: str) -> Mapping[str, Any] | None:

@@ -27,7 +27,7 @@ from gae_core._vocabulary import best_reward, is_count
 
 _FEW_LINES, _BANNER_BYTES = 10, 20_000
 _NAME_AND_LIST = re.compile(  # a dictionary's items as CSV
-    rb'(?<![^\r\n])"?([A-Za-z][^,;\t"\r\n]{0,99})"?[,;\t](?="?\[[-\d ])'
+    rb'(?<![^\r\n])"?([A-Za-z][^,;\t"\r\n]{0,99})"?[,;\t](?="?\[[^\]"]{60,}+\]"?(?![^\r\n]))'
 )
 _WITH_ID = re.compile(r"(?<![\w-])[\w-]{1,100}-v\d+")
 

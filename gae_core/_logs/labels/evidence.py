@@ -211,10 +211,12 @@ def _are_settings(runs: Sequence[Training], seeds: list[str]) -> bool:
     if not all(map(str.isdecimal, seeds)) or _COUNTED.search(runs[0].name):
         return False
     # Counts that are padded with zeros are equally long, unlike the fractions 01 and 005.
-    if any(seed[0] == "0" and len(seed) > min(map(len, seeds)) for seed in seeds):
+    numbers = {int(seed[:18]) for seed in seeds}
+    is_count = len(numbers) == len(seeds) > max(numbers) - min(numbers) or 42 in numbers
+    if not is_count and any(s[0] == "0" and len(s) > min(map(len, seeds)) for s in seeds):
         return not hyperparameters.has_own_settings(runs)
     is_bare = not all(map(hyperparameters.has_full_config, runs))
-    return is_bare and look_like_settings([int(seed[:18]) for seed in seeds])
+    return is_bare and look_like_settings(list(numbers))
 
 
 def _are_repeats_within(runs: Sequence[Training], seeds: list[str]) -> bool:

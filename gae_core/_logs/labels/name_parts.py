@@ -9,7 +9,7 @@ from gae_core._vocabulary import ALGORITHM, HYPERPARAMETERS, words
 _SPELLED_SEED = re.compile(
     rf"(?:(?i:seeds?)|{BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
     r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
-    rf"|{BEFORE}(?i:seed|run|trial)(?:[-_ ]|(?<=[a-z])(?=[A-Z]))([A-Za-z]){AFTER}(?=/|$)"
+    rf"|{BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){AFTER}(?=/|$)"
 )
 _SEED = re.compile(
     rf"{_SPELLED_SEED.pattern}|{BEFORE}(?:[sS]|(?<=--)s-|s_(?=\d+_t_))(\d+){AFTER}(?!\.\d)"
@@ -48,8 +48,7 @@ _TASK_NAMES = (
 _KNOWN = "|".join(sorted(_TASK_NAMES.split(), key=len, reverse=True)).replace("_?", "[-_ ]?")
 _ENDING = "2d|continuous|hardcore|noframeskip|deterministic|standup|bulletenv"
 _BY_LOOK = (
-    r"(?-i:(?:(?:[A-Z][a-z]*\d?){2,8}|[A-Z][a-z]{4,20})(?<!Vec)Env)"
-    r"|(?:\d\d?[a-z]_?){1,3}_vs_(?:\d\d?[a-z]{1,2}){1,3}"
+    r"(?-i:(?:[A-Z][a-z]*){2,8}(?<!Vec)Env)|(?:\d\d?[a-z]_?){1,3}_vs_(?:\d\d?[a-z]{1,2}){1,3}"
 )
 _VARIANT = (
     "swingup|balance|sparse|walk|stand|trot|fetch|hop|spin|turn|easy|hard|catch|swim|upright"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.labels.name_parts import SETTING, take_seed, take_task
+from gae_core._logs.labels.name_parts import SETTING, take_task
 from gae_core._logs.paths import BREAK
 from gae_core._logs.trainings.file_names import take_apart
 
@@ -27,7 +27,7 @@ _COUNTED = {
     *("distractors", "enemies", "robots", "uavs", "users", "cars", "goals", "targets", "nodes"),
     *("million", "percent"),
 }
-_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job|pid|take|lauf|versuch|essai"
+_COUNTING = "run|trial|rep|repeat|replicate|version|fold|r|job|take|lauf|versuch|essai"
 _LOGGED = "rewards?|returns?|scores?|logs?|results?|outputs?|data|progress|monitor|curve|arr|train"
 _NUMBER = re.compile(
     rf"(?<![A-Za-z0-9])(?P<counter>{_COUNTING}|(?:run|trial)_?(?:id|idx))[-_=: ]?"
@@ -36,10 +36,8 @@ _NUMBER = re.compile(
     r"(?P<number>\d+)(?![A-Za-z0-9]|\.\d)\)?",
     re.IGNORECASE,
 )
-_COUNT_FIRST = re.compile(
-    r"(?i)(?<![a-z\d.])(\d\d?)(?:(?:st|nd|rd|th)[-_ ]?(?:try|run|trial)|of\d\d?)(?![a-z\d])"
-)
-_IN_CAMEL_CASE = re.compile(r"((?:Run|Trial)\d+)(?=[A-Z][a-z])")
+_ORDINAL = re.compile(r"(?i)(?<![a-z\d.])(\d\d?)(?:st|nd|rd|th)[-_ ]?(?:try|run|trial)(?![a-z\d])")
+_PROCESS = re.compile(r"(?<![A-Za-z])pid[-_]?(?=\d{4})")  # PID is a controller too.
 _BETWEEN_STOPS = re.compile(r"(?<=[A-Za-z])\.(\d+)\.(?=[A-Za-z])")
 _LAST_NUMBER = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[-_ ]?(\d{1,18})(?![A-Za-z\d])\D*$")
 
@@ -52,15 +50,12 @@ class _Number(NamedTuple):
 
 
 def with_plain_counts(text: str) -> str:
-    """Respell the counts of runs that stand before their word, or between full stops.
+    """Respell the counts of runs that are ordinals, a process's id, or between full stops.
 
-    >>> [with_plain_counts(name) for name in ("ppo/2nd_try", "ppo_1of3", "Pong.0.reward")]
-    ['ppo/run2', 'ppo_run1', 'Pong_0_reward']
+    >>> [with_plain_counts(name) for name in ("ppo/2nd_try", "ppo_pid4023", "Pong.0.reward")]
+    ['ppo/run2', 'ppo_job4023', 'Pong_0_reward']
     """
-    counted = (
-        text if take_seed(text)[1] else _COUNT_FIRST.sub(r"run\1", text)
-    )  # 1of4 may be a share.
-    return _BETWEEN_STOPS.sub(r"_\1_", _IN_CAMEL_CASE.sub(r"_\1_", counted))
+    return _BETWEEN_STOPS.sub(r"_\1_", _PROCESS.sub("job", _ORDINAL.sub(r"run\1", text)))
 
 
 def take_numbered_seeds(

@@ -10,14 +10,15 @@ from gae_core._logs.log import Axis
 from gae_core._logs.tables.columns import counts_each_step, counts_evenly, counts_up
 from gae_core._numbers import Floats
 
-_MOST_EPISODES, _SURELY_COUNTED = 1e12, 10
+_MOST_EPISODES, _MOST_HINTED = 1e12, 1e8
 _HINTS = {
     "step": re.compile(r"step|frame|interact|transition|paso|^(total_i?t|t_total|t_so_far)$"),
-    "episode": re.compile(r"episod|(^|_)(ep|eps|epi|games?)(_|$)"),
-    "iteration": re.compile(r"^(i|it|gen|batch|cycle|rollout)$"),
+    "episode": re.compile(r"episod|(^|_)(ep|epi|games?)(_|$)"),
+    "iteration": re.compile(r"epoch|^(i|it|gen|batch|cycle|rollout)$"),
 }
+_OF_ANOTHER_COUNT = re.compile(r"learn|grad|opt|update|buffer|replay|trained_?$|(^|_)(id|seed)$")
 _IN_UNITS = re.compile(
-    r"(?i)(?<![a-z\d])(?:(m|millions?|x?1e6)|k|thousands?|x?1e3|x1000)(?![a-z\d])"
+    r"(?i)(?<![a-z\d])(?:(m(?=\W*$)|millions?|x?1e6)|k(?=\W*$)|thousands?|x?1e3|x1000)(?![a-z\d])"
 )
 
 
@@ -28,7 +29,9 @@ def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
         n for n in sorted(ranks, key=ranks.__getitem__) if not _are_ids(numbers[n], ranks[n][1])
     ]
     hinted = _hinted({name: values for name, values in numbers.items() if name not in ranks})
-    counts = [(numbers[name], ranks[name][1]) for name in names] + list(hinted.values())
+    counts = [(numbers[name], ranks[name][1]) for name in names]
+    if hinted and not any(_moves(x)[1] and _restarts(x) for x, _ in counts):  # Passes stay passes.
+        counts += hinted.values()
     episodes = next((values for values, unit in counts if unit == "episode"), None)
     # A loop may call its episodes iterations.
     loops = (numbers[n] for n in names if ranks[n][1] == "iteration" and counts_evenly(numbers[n]))
@@ -40,17 +43,19 @@ def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
         or (loop is not None and _moves(numbers[name])[1] > len(loop) / 5)
     ]
     axes = {n: _in_units(n, Axis(numbers[n], ranks[n][1])) for n in names if n not in measured}
-    axes = _with_hinted(axes or _unnamed_axis(numbers), hinted, numbers)
-    lengths = [name for name in numbers if vocabulary.is_length(name)]
+    axes = axes or _unnamed_axis(numbers)
+    axes |= {name: axis for name, axis in hinted.items() if name in axes}  # These tell its unit.
+    lengths = [name for name in numbers if vocabulary.is_length(name) and name not in hinted]
     lengths += [name for name in measured if ranks[name][1] == "step" and name.endswith("s")]
     units = {axis.unit for axis in axes.values()}
     if lengths and units <= {"episode", "second"} and np.isfinite(numbers[lengths[0]]).all():
         summed = by_lengths(numbers[lengths[0]])
         if episodes is None:
-            return {"episodes": summed["episodes"]} | axes | summed
-        if np.array_equal(episodes, summed["episodes"].values + episodes[0] - 1):
-            axes["steps"] = summed["steps"]
-    return axes
+            axes = {"episodes": summed["episodes"]} | axes | summed
+        elif np.array_equal(episodes, summed["episodes"].values + episodes[0] - 1):
+            counted = {name: axis for name, axis in hinted.items() if axis.unit == "episode"}
+            axes = _with_hinted(axes, counted, numbers) | {"steps": summed["steps"]}
+    return _with_hinted(axes, hinted, numbers)
 
 
 def by_lengths(lengths: Floats) -> dict[str, Axis]:
@@ -66,45 +71,50 @@ def _hinted(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     """Return the columns such as steps_done, whose names only hint at a count, if they count up."""
     found = {}
     for name, x in numbers.items():
-        if len(x) < _SURELY_COUNTED or (np.diff(x[:4]) <= 0).any() or vocabulary.reward_rank(name):
+        if len(x) < 3 or (x[1:4] <= x[: len(x[1:4])]).any() or vocabulary.reward_rank(name):
             continue
         plain = "_".join(vocabulary.words(_IN_UNITS.sub("", name)))
         unit = next((unit for unit, hint in _HINTS.items() if hint.search(plain)), None)
-        is_measured = vocabulary.is_other_metric(re.sub("done|count|time", "", plain))
-        if unit and not (is_measured or vocabulary.names_a_run(name)):
-            found[name] = _in_units(name, Axis(x, unit))
-    ordered = sorted(found, key=lambda name: list(_HINTS).index(found[name].unit))
-    return {name: found[name] for name in ordered if _counts_with_gaps(found[name].values)}
+        is_measured = vocabulary.is_other_metric(re.sub("done|count|time_?(?=step)", "", plain))
+        is_other = is_measured or _OF_ANOTHER_COUNT.search(plain) or vocabulary.names_a_run(name)
+        if unit and not is_other and _goes_on(axis := _in_units(name, Axis(x, unit))):
+            found[name] = axis
+    return dict(sorted(found.items(), key=lambda item: list(_HINTS).index(item[1].unit)))
 
 
-def _counts_with_gaps(x: Floats) -> bool:
-    known = x[np.isfinite(x)]
-    return len(known) > 0.9 * len(x) and counts_up(known)
+def _goes_on(axis: Axis) -> bool:
+    """Say whether whole numbers rise, but for a resume. Any count but of steps does so evenly."""
+    x = axis.values[np.isfinite(axis.values)]
+    if len(x) <= 0.9 * len(axis.values) or (x != x.round()).any():
+        return False
+    moves = np.diff(x)
+    is_even = np.mean(moves == np.median(moves)) > 0.9 and x[0] < _MOST_HINTED
+    return bool(np.mean(moves > 0) > 0.9 and (axis.unit == "step" or is_even))
 
 
 def _with_hinted(
     axes: dict[str, Axis], hinted: dict[str, Axis], numbers: Mapping[str, Floats]
 ) -> dict[str, Axis]:
     """Add them after any count that is plainly named, and before a clock or pandas' index."""
-    axes = axes | {name: axis for name, axis in hinted.items() if name in axes}
-    units = {axis.unit for axis in axes.values()}
+    units = {axis.unit for name, axis in axes.items() if name != "row"}
     # A column whose very array is an axis would be no metric.
     others = {n: Axis(x.view(), unit) for n, (x, unit) in hinted.items() if unit not in units}
-    if not others or units == {"second"} or "row" in axes:
-        return others | axes
+    if not others or units - {"second"}:
+        return axes | others
     is_by_episode = vocabulary.is_per_episode(reward := vocabulary.best_reward(numbers) or "")
-    if is_by_episode and not axes and all(unit == "step" for _, unit in others.values()):
-        axes = {"episodes": _each_row(len(numbers[reward]))}
-    return axes | others
+    if is_by_episode and all(unit == "step" for _, unit in others.values()):
+        return (axes or {"episodes": _each_row(len(numbers[reward]))}) | others
+    return others | axes
 
 
 def _in_units(name: str, axis: Axis) -> Axis:
     """Multiply out a count under a title such as ``Timesteps (M)``."""
     if axis.unit == "second" or not (scale := _IN_UNITS.search(name)):
         return axis
-    if not scale[1] and counts_each_step(axis.values):  # In "step k", the k may be its symbol.
-        return axis
-    return Axis(np.round(axis.values * (1e6 if scale[1] else 1e3)), axis.unit)
+    size = 1e6 if scale[1] else 1e3
+    is_symbol = not scale[1] and counts_each_step(axis.values)  # as in "step k"
+    is_whole_already = (axis.values > 1e10 / size).any()
+    return axis if is_symbol or is_whole_already else Axis(np.round(axis.values * size), axis.unit)
 
 
 def _are_ids(values: Floats, unit: str) -> bool:

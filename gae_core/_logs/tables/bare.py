@@ -183,7 +183,11 @@ def _counters(lines: dict[str, Floats], side: str) -> dict[str, Axis]:
         found[name] = Axis(x, "episode" if is_each else "step")
     if not found and side == "column" and 1 < len(lines) < _SURELY_RUNS:
         # A count may also follow the reward. Only an even one is no reward that rises.
-        even = [name for name, x in lines.items() if len(x) >= 20 and counts_evenly(x)]
+        even = [
+            name
+            for name, x in lines.items()
+            if len(x) >= 20 and x[0] < _MONTHS and counts_evenly(x)
+        ]
         for name in even if len(even) < len(lines) else ():
             found[name] = Axis(lines[name], "episode" if np.ptp(lines[name][:2]) == 1 else "step")
     return dict(sorted(found.items(), key=lambda item: -np.nanmax(item[1].values)))

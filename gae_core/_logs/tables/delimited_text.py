@@ -117,7 +117,8 @@ def _with_titles_in_each_row(columns: list[NDArray[Any]]) -> dict[str, NDArray[A
     usual = [Counter(map(label, column)).most_common(1)[0] for column in titles]
     if any(rows < 0.9 * len(columns[0]) for _, rows in usual):
         return {}
-    return {title.strip(":= "): cells for (title, _), cells in zip(usual, values, strict=True)}
+    titled = {title.strip(":= "): cells for (title, _), cells in zip(usual, values, strict=True)}
+    return titled if vocabulary.best_reward(titled) else {}
 
 
 def _holds_times(column: NDArray[Any]) -> bool:

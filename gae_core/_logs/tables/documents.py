@@ -45,11 +45,12 @@ from gae_core._run import Config
 
 _DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
-_NOT_A_GAP = re.compile(r"[^\s,]")
-_SHORTENED = re.compile(rb'"([^"]{1,80})": \[[^"]{1,200}?\.\.\.,')
+_NEXT_OBJECT = re.compile(r"[\s,]*+(?=\{)")
+_SHORTENED = re.compile(r"'([^']{1,80})': \w+\(\[[^']{1,200}?\.\.\.,")
+_OF_A_CURVE = re.compile(r"(?i)rew|return|score|\[(?:[^\[\],]{1,40},){19}")
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
 _DEEPEST = 8
-_FEW_LENGTHS, _FEWEST_POINTS = 3, 10
+_FEW_LENGTHS, _FEWEST_POINTS = 3, 20
 
 
 class NoSeries(InputError):
@@ -61,15 +62,14 @@ class NoSeries(InputError):
 
 
 def load_json(data: bytes, path: str) -> Any:
-    """Parse a document, or as a list those that were appended to a file. Numbers are floats."""
+    """Parse a document, or as a list the objects appended to a file. Numbers are floats."""
     if len(data) > _limits.JSON_BYTES:
         raise InputError(
             f"{path} is over {_limits.JSON_BYTES // _limits.MEGABYTE} MB, the limit for one JSON "
             "document. Save it as JSON Lines, CSV or Parquet."
         )
     try:
-        documents = list(_documents(as_text(data)))
-        return documents if len(documents) > 1 else documents[0]
+        return _decoded(as_text(data))
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
@@ -79,11 +79,14 @@ def load_json(data: bytes, path: str) -> Any:
         raise InputError(f"{path} is nested too deeply to be a log.") from None
 
 
-def _documents(text: str) -> Iterator[Any]:
-    end = 0
-    while (start := _NOT_A_GAP.search(text, end)) or not end:
-        document, end = _DECODER.raw_decode(text, start.start() if start else 0)
-        yield document
+def _decoded(text: str) -> Any:
+    objects, end = [], 0
+    while start := _NEXT_OBJECT.match(text, end):
+        document, end = _DECODER.raw_decode(text, start.end())
+        objects.append(document)
+    if not objects or text[end:].strip(", \t\r\n"):
+        return _DECODER.decode(text)
+    return objects if len(objects) > 1 else objects[0]
 
 
 def _leaves(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -111,18 +114,16 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
 
 
 def printed_document_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]] | None:
-    """Find the trainings in a text that is one printed dictionary, if it has any."""
-    is_one = len(data) <= _limits.PASTED_CHARACTERS and not re.search(rb"\}\s*\n\{", data)
-    if is_one and is_printed_dictionary(text := as_text(data)):
-        document = as_json(text)
-        if any(vocabulary.is_reward(as_text(name)) for name in _SHORTENED.findall(document)):
-            raise sequences.shortened(path)
-        with contextlib.suppress(InputError):
-            logs, findings = json_logs(document, path)
-            # Its lists may be settings, such as betas.
-            series = (pair for log in logs for pair in log.series.items())
-            if any(len(s.y) >= _FEWEST_POINTS or vocabulary.is_reward(n) for n, s in series):
-                return logs, findings
+    """Find the trainings in a text that is one printed dictionary, if it holds whole curves."""
+    is_one = len(data) <= _limits.PASTED_CHARACTERS and not re.search(rb"\n\S", data)
+    if not (is_one and is_printed_dictionary(text := as_text(data)) and _OF_A_CURVE.search(text)):
+        return None
+    if any(map(vocabulary.is_reward, _SHORTENED.findall(text))):
+        raise sequences.shortened(path)
+    with contextlib.suppress(InputError):
+        logs, findings = json_logs(as_json(text), path)
+        if any(len(series.y) >= _FEWEST_POINTS for log in logs for series in log.series.values()):
+            return logs, findings
     return None
 
 
@@ -244,7 +245,7 @@ class Document:
             return self.records(table, depth)
         if is_by_step(value := evaluations_by_step(value) or value):
             return [_by_step(value)]
-        value = {n: _with_sizes_as_text(n, self._unquoted(n, inner)) for n, inner in value.items()}
+        value = {n: _with_sizes_as_text(n, _unquoted(n, inner)) for n, inner in value.items()}
         arrays = {
             k: a for k, v in value.items() if isinstance(v, list) and (a := as_array(v)) is not None
         }
@@ -275,23 +276,24 @@ class Document:
             for log in logs
         ]
 
-    def _unquoted(self, name: str, value: Any) -> Any:
-        """Read a curve that was saved as text, in a cell or by json.dump(default=str)."""
-        is_curve = isinstance(value, str) and sequences.LONG_LIST.match(value)
-        if not (is_curve and (vocabulary.reward_rank(name) or vocabulary.is_count(name))):
-            return value
-        found, _ = sequences.tokenize(value.replace("\n", " "), f'{self.path}, "{name}"')
-        lists = [numbers for _, numbers in sequences.rows(found)]
-        return lists[0] if len(lists) == 1 else lists
-
     def _keep(self, result: tuple[list[Log], list[Finding]]) -> list[Log]:
         self.findings += result[1]
         return result[0]
 
 
+def _unquoted(name: str, value: Any) -> Any:
+    """Read a curve that json.dump(default=str) saved as text. Any other text stays."""
+    is_list = isinstance(value, str) and sequences.LONG_LIST.match(value)
+    if is_list and (vocabulary.reward_rank(name) or vocabulary.is_count(name)):
+        with contextlib.suppress(InputError):
+            return sequences.parse_sequence(value, name)[0].tolist()
+    return value
+
+
 def _is_x(name: str, values: NDArray[Any]) -> bool:
     is_flat = values.ndim == 1 and values.dtype == np.float64
-    return is_flat and vocabulary.is_count(name) and counts_up(values)
+    is_shared = vocabulary.is_count(name) and not vocabulary.names_an_evaluation(name)
+    return is_flat and is_shared and counts_up(values)
 
 
 def _along(log: Log, counts: Mapping[str, Floats]) -> Log:

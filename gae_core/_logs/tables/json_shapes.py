@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.tables.columns import as_cells, as_column, counts_evenly, label
 
-_MOST_EVALUATED, _FEWEST_EVALUATIONS = 200, 10
-_HISTORIES = ("history", "metrics", "train", "curve", "curves", "log", "logs", "results")
+_MOST_EVALUATED, _FEWEST_EVALUATIONS, _FEWEST_STEPS = 200, 10, 100
+_HISTORIES = ("history", "metrics", "train", "curve", "curves")
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
 
@@ -52,7 +52,7 @@ def evaluations_by_step(value: dict[str, Any]) -> dict[str, float]:
     arrays = [a for a in lists if a is not None and a.dtype == np.float64 and a.ndim == 1]
     steps = np.array(list(map(float, value)))
     are_few = len(arrays) == len(value) and all(0 < len(a) < len(value) for a in arrays)
-    if not (are_few and counts_evenly(steps[1:]) and steps[2] - steps[1] >= _FEWEST_EVALUATIONS):
+    if not (are_few and counts_evenly(steps[1:]) and steps[2] - steps[1] >= _FEWEST_STEPS):
         return {}
     return {step: float(returns.mean()) for step, returns in zip(value, arrays, strict=True)}
 

@@ -188,7 +188,7 @@ def _log(
         return Log(returns | {f"step/{name}": each for name, each in series.items()})
     # Beside a step, an episode column numbers the evaluations at that step, not runs.
     axes = next((each.axes for each in series.values()), {})
-    counters = {axis.unit for axis in axes.values()} | {
+    counters = {axis.unit for name, axis in axes.items() if name not in series} | {
         rank[1] for name in numbers if (rank := vocabulary.axis_rank(name))
     }
     return Log(series, stacked=not has_workers and not {"step", "episode"} <= counters)

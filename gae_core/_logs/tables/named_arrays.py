@@ -29,12 +29,6 @@ def named_array_logs(
     """Read flat arrays as a table's columns, and an array with two axes as several runs."""
     arrays = {name: _squeezed(array) for name, array in arrays.items() if array.size}
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
-    rewards = [name for name in arrays if vocabulary.reward_rank(name)]
-    if rewards and all(arrays[n].ndim > 2 and not _slices(arrays[n], flat) for n in rewards):
-        raise InputError(
-            f'{source} holds "{rewards[0]}" of shape {arrays[rewards[0]].shape}, and nothing says '
-            "what its axes are. Save an array of shape (runs, points) for each method."
-        )
     logs, labels = list[Log](), set[str]()
     findings: list[Finding] = []
     for name, array in arrays.items():
@@ -69,6 +63,13 @@ def named_array_logs(
         if any(not (logs and _describes(name, flat[name])) for name in others):
             runs, notes = table_logs(columns, source)
             logs, findings = logs + runs, findings + notes
+    best = vocabulary.best_reward(arrays) or ""
+    are_labels = logs and all(len(s.y) < _FEW_POINTS for log in logs for s in log.series.values())
+    if are_labels and best and arrays[best].ndim > 2 and not _slices(arrays[best], flat):
+        raise InputError(
+            f'{source} holds "{best}" of shape {arrays[best].shape}, and nothing says what its '
+            "axes are. Save an array of shape (runs, points) for each method."
+        )
     return logs, findings
 
 
@@ -108,7 +109,7 @@ def _of_each_row(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, N
     }
     told = [name for name, role in roles.items() if role in ("group", "task")]
     comes_again = any(1 < len(set(flat[name].tolist())) < len(array) for name in told)
-    if not comes_again or len(array) >= array.shape[1]:
+    if not comes_again or len(array) >= array.shape[1] or _row_labels(array, flat):
         return {}
     return {name: flat[name] for name, role in roles.items() if name in told or role == "seed"}
 
@@ -138,6 +139,7 @@ def _is_beside_a_curve(name: str, array: Floats, flat: Mapping[str, NDArray[Any]
     curves = (n for n, y in flat.items() if len(y) > _FEW_POINTS)
     is_test = vocabulary.names_an_evaluation
     may_be_training = vocabulary.is_plain_reward(name) and not is_test(name)
+    may_be_training &= min(array.shape) <= _FEW_POINTS
     best = vocabulary.best_reward(n for n in curves if not (may_be_training and is_test(n)))
     if not best or len(flat[best]) in array.shape or not vocabulary.is_reward(name):
         return False

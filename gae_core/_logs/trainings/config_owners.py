@@ -85,23 +85,22 @@ def _lend_rows(trainings: Sequence[Training]) -> None:
 
 
 def _join_on_ids(trainings: Sequence[Training]) -> None:
-    """Label a table of curves that has only run_id by the table with a row for each of those."""
-
-    def ids(file: list[Training]) -> dict[str, Training]:
-        found = {(t.lead.log.name or t.seed.split("/"))[-1]: t for t in file}
-        return found if len(found) == len(file) > 2 else {}
-
-    files = grouped(trainings, lambda training: training.lead.file.path).values()
-    tables = [ids(file) for file in files if len(file) > 2 and all(map(_is_one_row, file))]
-    for file in files if tables else ():
-        curves = {} if any(t.group or t.task or _is_one_row(t) for t in file) else ids(file)
-        rows = next((table for table in tables if curves and table.keys() >= curves.keys()), {})
-        for name, training in curves.items() if rows else ():
-            row, log = (
-                rows[name].lead.log,
-                training.lead.log.with_settings(rows[name].lead.log.config),
-            )
-            training.lead.log = dataclasses.replace(log, group=row.group, task=row.task)
+    """Label the only table of curves, which has just run_id, by the one with a row for each."""
+    files = [f for f in grouped(trainings, lambda t: t.lead.file.path).values() if len(f) > 2]
+    tables = [file for file in files if all(map(_is_one_row, file))] if len(files) == 2 else []
+    if len(tables) != 1:
+        return
+    rows, curves = (
+        {(t.lead.log.name or t.seed.split("/"))[-1]: t.lead for t in file}
+        for file in sorted(files, key=lambda file: file is not tables[0])
+    )
+    labels = [{(each.log.group, each.log.task) for each in of.values()} for of in (rows, curves)]
+    are_joined = rows.keys() == curves.keys() and len(rows) == len(files[0]) == len(files[1])
+    if are_joined and len(labels[0]) > 1 and labels[1] == {("", "")}:
+        for name, source in curves.items():
+            row = rows[name].log
+            log = source.log.with_settings(row.config)
+            source.log = dataclasses.replace(log, group=row.group, task=row.task)
 
 
 def _is_one_row(training: Training) -> bool:

@@ -19,9 +19,8 @@ from gae_core._numbers import listed
 from gae_core._remarks import Remarks
 from gae_core._settings.reading import ReadSettings
 
-_ONE_SEED = re.compile(
-    r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$|-v\d_\d\.npy$"
-)
+_ONE_SEED = re.compile(r"(?i)(?<![a-z])seed[-_= ]?\d+[^/]*(/[^/]*)?$|(^|/)agents?_rew[^/]*$")
+_TASK_AND_SEED = re.compile(r"(?<=-v\d)_\d\.npy$")
 _ONE_RUN = re.compile(r"(?i)(?<![a-z])(run|trial)[-_= ]?\d+[^/]*(/[^/]*)?$")
 _EVALUATED = re.compile(r"(?i)(eval|test|valid)[a-z]*_(rew|ret|score)[a-z]*\.")
 _FEW_SEEDS = 10
@@ -63,9 +62,11 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     odd = {name for name, of in many if not of.is_sure or _EVALUATED.match(name)}
     curves = (f for f in files if f.logs and vocabulary.best_reward(f.logs[0].series))
     trained = {without_suffix(file.path) for file in curves if not file.logs[0].columns}
+    seeds = Counter(_TASK_AND_SEED.sub("", file.path) for file in files)
     for file in files:
         is_one = any(log.columns for log in file.logs) and (
             _ONE_SEED.search(file.path)
+            or seeds[_TASK_AND_SEED.sub("", file.path)] > 1
             or re.sub(r"(eval|test)\.\w+$", "train", file.path) in trained
             or (name_of(file.path) in odd and _ONE_RUN.search(file.path))
         )
