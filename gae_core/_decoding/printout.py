@@ -134,9 +134,7 @@ def read_line(line: str) -> Line:
     if (count := values.pop(_BRACKETED, None)) and not _is_heading(values):
         values = {"iteration": count} | values
     if bar and values and not any(map(vocabulary.axis_rank, values)):
-        units = filter(
-            vocabulary.axis_rank, [bar[3] or bar[4], text.partition(":")[0].strip()[:20]]
-        )
+        units = filter(vocabulary.is_count, [bar[3] or bar[4], text.partition(":")[0].strip()[:20]])
         values = {next(units, "iteration"): bar[1] or bar[2]} | values
     if _CELLS.search(prose) and not any(map(vocabulary.axis_rank, values)):
         values = {}

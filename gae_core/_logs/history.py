@@ -20,7 +20,7 @@ def logged_metric(
 ) -> tuple[Logged, dict[str, str]] | None:
     """Return a metric from its best format that has that x, and the unit of each of its axes."""
     formats = joined(training, fetch(training, [metric], x) if held is None else held, metric, x)
-    formats = [with_planned_steps(logged, training.config) for logged in formats]
+    formats = [with_planned_steps(logged, metric, training.config) for logged in formats]
     usable = [axes.usable_axes(logged, metric) for logged in formats]
     best = next((i for i, found in enumerate(usable) if not x or axes.find_axis(x, found)), 0)
     parts = formats[best : best + 1]

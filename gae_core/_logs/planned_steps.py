@@ -17,13 +17,13 @@ _EPISODES = re.compile(r"((total|max|num|n|train)_)?episodes")
 _FEWEST_POINTS, _LEAST_COUNT = 5, 100
 
 
-def with_planned_steps(logged: Logged, config: Config) -> Logged:
+def with_planned_steps(logged: Logged, metric: str, config: Config) -> Logged:
     """Place a series at every eval_freq steps, if it has just as many points as that gives.
 
     One point more is the evaluation before any training. Its place in the file stays a choice of x.
     """
     series, points = logged.series, len(logged.series.y)
-    if series.axes or points < _FEWEST_POINTS:
+    if series.axes or points < _FEWEST_POINTS or vocabulary.is_per_episode(metric):
         return logged
     settings = {**logged.sources[0].log.fields, **config}
     if any(_counts(settings, _EPISODES)):  # Then max_steps is the length of one.

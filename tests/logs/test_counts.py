@@ -73,7 +73,7 @@ def test_a_count_in_thousands_or_millions(name, size):
 
 
 def test_a_k_may_be_the_symbol_of_a_count():
-    assert x_of({"step k": range(40), "reward": Y}) == (list(range(40)), "step")
+    assert x_of({"step (k)": range(40), "reward": Y}) == (list(range(40)), "step")
 
 
 def test_the_steps_that_evaluations_took_are_not_the_trainings():

@@ -30,6 +30,12 @@ def test_nor_does_it_replace_the_sum_of_lengths(name):
     assert read({"a.csv": text}, x="steps")[0].x.tolist() == LENGTHS.cumsum().tolist()
 
 
+@pytest.mark.parametrize("name", ["i", "steps_done"])
+def test_a_count_is_no_run_of_a_wide_table(name):
+    runs = read({"a.csv": csv(ppo=Y, dqn=rewards(1), **{name: ROWS})})
+    assert sizes(runs) == {"ppo": 1, "dqn": 1}
+
+
 def test_the_length_of_an_episode_places_no_evaluations():
     settings = {"eval_interval": 100, "max_steps": 4000, "num_episodes": 4000}
     assert read({"a.npz": npz(eval_rewards=Y, **settings)})[0].x.tolist() == ROWS
@@ -39,6 +45,8 @@ def test_the_length_of_an_episode_places_no_evaluations():
     "beside",
     [
         {"a/final.txt": str({"episode_rewards": Y[:5], "mean": 3.0})},
+        {"a/final.json": json.dumps({"episode_rewards": Y[:5], "mean": 3.0})},
+        {"a/results.yaml": yaml.dump({"episode_rewards": Y[:30]})},
         {"a/counts.txt": str({n: n % 5 for n in range(64)})},
         {"a/config.yaml": yaml.dump({"rewards": np.eye(5).tolist(), "more": {"rewards": Y}})},
     ],

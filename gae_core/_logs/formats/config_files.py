@@ -1,5 +1,6 @@
 """Hyperparameters in files of their own, as Hydra, Lightning, W&B, rl-zoo and people write them."""
 
+import dataclasses
 import json
 import re
 from collections import Counter
@@ -53,7 +54,7 @@ def _parse(file: Opened) -> Parsed | None:
     config, is_script = flattened(tree), bool(_SCRIPT.search(path))
     if path.lower().endswith((".yaml", ".yml")) and _holds_results(config, path):
         logs, findings = json_logs(json.dumps(tree).encode(), path)
-        return Parsed(path, tuple(logs), tuple(findings), "json")
+        return Parsed(path, tuple(logs), tuple(findings), "yaml", config=config)
     return Parsed(path, config=config, is_last_resort=is_script, is_side_file=not config)
 
 
@@ -132,7 +133,10 @@ def _hydra(tree: Any) -> Config:
 def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     """A script or a README for each run tells its settings. A lone one was edited since."""
     copies = Counter(name_of(file.path) for file in files if _SCRIPT.search(file.path))
-    return [set_aside(file) if copies[name_of(file.path)] == 1 else file for file in files]
+    kept = [set_aside(file) if copies[name_of(file.path)] == 1 else file for file in files]
+    if any(file.logs and file.writer != "yaml" for file in kept):  # Then its lists sum those up.
+        return [Parsed(f.path, config=f.config) if f.writer == "yaml" else f for f in kept]
+    return [dataclasses.replace(f, config={}) if f.writer == "yaml" else f for f in kept]
 
 
 FORMAT = Format(_parse, r"(^|/)(\.hydra/hydra|multirun|optimization_results)\.yaml$", _claim)

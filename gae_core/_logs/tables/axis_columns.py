@@ -18,7 +18,8 @@ _HINTS = {
 }
 _OF_ANOTHER_COUNT = re.compile(r"learn|grad|opt|update|buffer|replay|trained_?$|(^|_)(id|seed)$")
 _IN_UNITS = re.compile(
-    r"(?i)(?<![a-z\d])(?:(m(?=\W*$)|millions?|x?1e6)|k(?=\W*$)|thousands?|x?1e3|x1000)(?![a-z\d])"
+    r"(?i)(?<![a-z\d])(?:(m(?=\W*$)|millions?|x?1e6)|(?<! )k(?=\W*$)|thousands?|x?1e3|x1000)"
+    r"(?![a-z\d])"
 )
 
 
@@ -112,7 +113,7 @@ def _in_units(name: str, axis: Axis) -> Axis:
     if axis.unit == "second" or not (scale := _IN_UNITS.search(name)):
         return axis
     size = 1e6 if scale[1] else 1e3
-    is_symbol = not scale[1] and counts_each_step(axis.values)  # as in "step k"
+    is_symbol = not scale[1] and counts_each_step(axis.values)  # as in "step (k)"
     is_whole_already = (axis.values > 1e10 / size).any()
     return axis if is_symbol or is_whole_already else Axis(np.round(axis.values * size), axis.unit)
 

@@ -111,7 +111,8 @@ def _of_each_row(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, N
     comes_again = any(1 < len(set(flat[name].tolist())) < len(array) for name in told)
     if not comes_again or len(array) >= array.shape[1] or _row_labels(array, flat):
         return {}
-    return {name: flat[name] for name, role in roles.items() if name in told or role == "seed"}
+    told += [n for n, role in roles.items() if role == "seed" or n.removesuffix("s") in _SWEPT]
+    return {name: flat[name] for name in told}
 
 
 def _as_long_table(

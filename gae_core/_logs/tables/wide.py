@@ -37,7 +37,8 @@ def wide_logs(log: Log, source: str) -> tuple[list[Log], list[Finding]]:
             return [dataclasses.replace(log, series={UNNAMED: only}, config=config)], []
         is_metric = not (vocabulary.is_placeholder(title) or NUMBERED_RUN.fullmatch(title))
         return [log if is_metric else dataclasses.replace(log, series={UNNAMED: only})], []
-    return [dataclasses.replace(log, columns=_guess(series))], []
+    measured = {title: each for title, each in series.items() if title not in each.axes}
+    return [dataclasses.replace(log, columns=_guess(measured or series))], []
 
 
 def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from gae_core._logs.scales import stays_at_end
 from gae_core._run import Config
 
 Parts = tuple[str, ...]
+
+_FINAL = re.compile(r"(?i)(final|summary)[^/]*$")
 
 MOST_TESTS = 100
 """The episodes in a test of a finished agent."""
@@ -132,7 +135,9 @@ class Training:
     def _is_final(self, metric: str) -> bool:
         """Say whether a metric is one score, or a few episodes of an evaluation with no x."""
         holders = self.metrics[metric]
-        if not all(holder.source.is_evaluation for holder in holders):
+        if not all(
+            each.source.is_evaluation or _FINAL.search(each.source.file.path) for each in holders
+        ):
             return all(len(holder.series.y) == 1 for holder in holders)
         axes, points = holders[0].series.axes.values(), self.points(metric)
         counts_its_rows = any(unit == "episode" and (x <= points).all() for x, unit in axes)
