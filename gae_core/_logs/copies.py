@@ -23,7 +23,7 @@ _START, _FEWEST_ROUNDED = 5, 20
 _SPARE = re.compile(r"(?i)(?<![a-z])(copy|backup|bak|old|latest|last|tmp|temp)(?![a-z])|\(\d\)")
 _OF_A_SAVE = {
     *("final", "full", "latest", "last", "partial", "interrupted", "backup", "checkpoint", "ckpt"),
-    *("ep", "episode", "episodes", "step", "steps", "epoch", "iter", "k", "m"),
+    *("ep", "episode", "episodes", "step", "steps", "epoch", "iter", "k", "m", "params"),
 }
 _SETTING = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[-_= ]?(\d+(?:\.\d+|e-\d+)?)")
 _MOST_ALIKE, _MOST_COMPARED = 50, 2000

@@ -68,7 +68,7 @@ def _parse(text: str) -> Parsed:
 
 
 def _lines(text: str) -> Parsed:
-    logs, findings = line_logs(text, _SOURCE)
+    logs, findings = line_logs(text, _SOURCE, is_typed=True)
     longest = max(len(series.y) for log in logs for series in log.series.values())
     if len(logs) >= max(10, 3 * longest):
         message = (

@@ -47,7 +47,7 @@ def without_results(
     for kind, finders in (
         ("summaries_skipped", [_scores]),
         ("tests_skipped", [_final_tests, _tests_within_runs, _tests_beside_runs]),
-        ("side_logs_skipped", [_twins, _echoes, _namesakes, _shares, _side_logs]),
+        ("side_logs_skipped", [_twins, _echoes, _namesakes, _shares, _terms, _side_logs]),
     ):
         for find in finders:
             for training, doubt in find({t: s for t, s in shapes.items() if t not in gone}):
@@ -229,6 +229,20 @@ def _shares(shapes: Shapes) -> Iterator[_Found]:
             for stem, y in (others[folder, points][:MOST_TESTS] if len(agents) > 1 else [])
         )
         yield from (_Found(agent.training) for agent in (agents if any(is_whole) else ()))
+
+
+def _terms(shapes: Shapes) -> Iterator[_Found]:
+    """Yield cost_reward and time_reward, where the total_reward beside them is their sum."""
+    folders = grouped(shapes.values(), lambda s: (s.training.folder, len(s.series.y)))
+    for found in folders.values():
+        totals = [shape for shape in found if "total" in vocabulary.words(shape.reward)]
+        terms = [
+            s for s in found if totals and s is not totals[0] and vocabulary.is_reward(s.reward)
+        ]
+        if len(totals) == 1 < len(terms):
+            whole = np.sum([term.series.y for term in terms], axis=0)
+            is_sum = np.allclose(whole, totals[0].series.y, rtol=1e-3)
+            yield from (_Found(term.training) for term in terms if is_sum)
 
 
 def _side_logs(shapes: Shapes) -> Iterator[_Found]:

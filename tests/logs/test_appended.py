@@ -81,3 +81,9 @@ def test_arrays_that_follow_the_first_in_a_file_get_a_warning():
 @pytest.mark.parametrize("name", ["plot.m", "curve.eps", "description", "a.csv:Zone.Identifier"])
 def test_a_file_that_is_plainly_no_log_gets_no_warning(name):
     assert warnings(read({"a.csv": table(0), name: "some words\n"})) == []
+
+
+def test_a_short_list_for_each_episode_is_a_row():
+    lines = (f"[{y}, {200 + i % 7 * 30}, {i % 2}]\n" for i, y in enumerate(rewards(0, 90)))
+    (run,) = runs = read({"a.txt": "".join(lines)})
+    assert (run.y.tolist(), warnings(runs)) == (rewards(0, 90).tolist(), ["unsure"])

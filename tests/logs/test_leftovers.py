@@ -231,3 +231,22 @@ def test_a_seed_whose_files_name_no_task_is_on_that_of_the_other_seeds():
     runs = read(files | {f"ppo/seed_{n}/config.yaml": "env: Ant-v4" for n in (1, 2)})
     assert cells(runs) == [("ppo", "Ant-v4")] * 3
     assert "had no task" in said(runs, "unsure")
+
+
+def test_the_terms_of_a_total_reward_are_no_methods():
+    files = {"cost_reward.npy": npy(-rewards(0)), "speed_reward.npy": npy(3 * rewards(1))}
+    total = 3 * rewards(1) - rewards(0)
+    (run,) = runs = read(files | {"total_reward.npy": npy(total)})
+    assert (run.y.tolist(), warnings(runs)) == (total.tolist(), ["side_logs_skipped"])
+    assert len(read(files | {"total_reward.npy": npy(rewards(2))})) == 3
+
+
+def test_a_save_beside_its_parameters_is_the_start_of_the_run():
+    files = {"a/reward.npy": npy(rewards(0, 200)), "a/params_150/reward.npy": npy(rewards(0, 150))}
+    assert [len(run.y) for run in read(files)] == [200]
+
+
+def test_seeds_that_are_glued_to_a_budget():
+    names = [f"{name}{n}" for name in ("DDPG", "td3-10k") for n in range(3)]
+    runs = read({f"{name}.csv": table(n) for n, name in enumerate(names)})
+    assert [run.group for run in runs] == ["DDPG"] * 3 + ["td3-10k"] * 3

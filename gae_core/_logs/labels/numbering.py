@@ -136,6 +136,7 @@ def take_repeated_counts(
             continue
         values = {int(number) for number in shared}
         is_claimed = word in vocabulary.HYPERPARAMETERS and max(values) < 1000
+        is_claimed &= not re.search(r"\dk/", rest)  # as in 10k3
         is_claimed &= not (word in FEATURES and "" in words[shared])
         if look_like_seeds(values) and not _are_sizes(values) and not is_claimed:
             for i, number in numbers.items():

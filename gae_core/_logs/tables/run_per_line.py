@@ -29,8 +29,11 @@ _COUNTED = re.compile(r"(?<!\w)([A-Za-z]+)[ #=]*(\d+)")
 _SEED = re.compile(r"[\W_]*(?<![a-z])(seed|run|trial)[\W_]*\d+$", re.IGNORECASE)
 
 
-def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
-    """Read a run from each line. ``PPO: 1, 2, 3`` names the line's group."""
+def line_logs(text: str, source: str, *, is_typed: bool = False) -> tuple[list[Log], list[Finding]]:
+    """Read a run from each line. ``PPO: 1, 2, 3`` names the line's group.
+
+    Unless they were typed, many short lines are the rows of a table.
+    """
     sequences.check_length(text, source)
     lines = re.split(r"\r\n?|\n", text)
     footer = _footer(lines)
@@ -81,6 +84,10 @@ def line_logs(text: str, source: str) -> tuple[list[Log], list[Finding]]:
     are_points = labels or len(runs) >= _FEWEST_POINTS  # as in [(0, 1.5), (10, 2.5), ...]
     if are_points and (tables := _labelled_tables(runs, labels, source)):
         return tables[0], findings + tables[1]
+    widths = {len(y) for _, y in runs}
+    if not (labels or is_typed) and len(widths) == 1 and len(runs) >= _FEWEST_POINTS * max(widths):
+        table, notes = array_logs(as_cells(np.array([y for _, y in runs])), source)
+        return table, findings + notes
     check_run_count(len(runs), source)
     if not labels and are_numbered(whole := [y for _, y in runs]):
         runs = [(0, y[1:]) for y in whole]
