@@ -1,3 +1,3 @@
 """The release number."""
 
-VERSION = "1.2.6"
+VERSION = "1.2.7"

@@ -10,7 +10,8 @@ from gae_core._logs.formats.text_files import parse_printed
 from gae_core._logs.log import Parsed
 from gae_core._logs.logs import Logs
 from gae_core._logs.tables.delimited_text import delimited_logs
-from gae_core._logs.tables.documents import json_logs, printed_document_logs
+from gae_core._logs.tables.documents import json_logs
+from gae_core._logs.tables.printed_document import printed_document_logs
 from gae_core._logs.tables.run_per_line import line_logs
 from gae_core._run import Runs
 from gae_core._settings.reading import ReadSettings

@@ -8,7 +8,8 @@ from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import stem_of
-from gae_core._logs.tables.documents import NoSeries, json_logs, printed_document_logs
+from gae_core._logs.tables.documents import NoSeries, json_logs
+from gae_core._logs.tables.printed_document import printed_document_logs
 from gae_core._vocabulary import is_tuned, names_an_evaluation
 
 _BYTES_JUDGED = 100_000

@@ -12,7 +12,7 @@ from gae_core._logs.formats.format import Format, Opened, set_aside
 from gae_core._logs.log import Axis, Log, Parsed, Series
 from gae_core._logs.paths import folder_of, name_of
 from gae_core._logs.tables.columns import LOGGED_NAN
-from gae_core._logs.tables.documents import load_json
+from gae_core._logs.tables.json_text import load_json
 
 
 def _parse(file: Opened) -> Parsed | None:

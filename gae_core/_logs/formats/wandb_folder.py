@@ -12,7 +12,8 @@ from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened, set_aside
 from gae_core._logs.log import Axis, Log, Parsed, Series
 from gae_core._logs.paths import folder_of, name_of, without_suffix
-from gae_core._logs.tables.documents import history_series, load_json
+from gae_core._logs.tables.documents import history_series
+from gae_core._logs.tables.json_text import load_json
 from gae_core._run import Config
 
 _RUN = r"(?:offline-)?run-\d{8}_\d{6}-\w+"

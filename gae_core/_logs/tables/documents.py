@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import io
-import json
 import math
 import re
 from array import array
@@ -14,14 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gae_core import _limits
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._decoding import sequences
 from gae_core._decoding.configs import flattened, typed
 from gae_core._decoding.delimited import check_table_size
-from gae_core._decoding.encoding import as_text, text_start
-from gae_core._decoding.literals import as_json, is_printed_dictionary
+from gae_core._decoding.encoding import text_start
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.log import Axis, Log, Series, check_run_count, likely_config
@@ -38,19 +35,16 @@ from gae_core._logs.tables.json_shapes import (
     keyed_records,
     pandas_records,
 )
+from gae_core._logs.tables.json_text import load_json
 from gae_core._logs.tables.long import column_series, table_logs
 from gae_core._logs.tables.named_arrays import named_array_logs
 from gae_core._numbers import Floats, listed
 from gae_core._run import Config
 
-_DECODER = json.JSONDecoder(parse_int=float, parse_constant=lambda _: LOGGED_NAN)
 _OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
-_NEXT_OBJECT = re.compile(r"[\s,]*+(?=\{)")
-_SHORTENED = re.compile(r"'([^']{1,80})': \w+\(\[[^']{1,200}?\.\.\.,")
-_OF_A_CURVE = re.compile(r"(?i)rew|return|score|\[(?:[^\[\],]{1,40},){19}")
 _NOT_METRICS = vocabulary.CONFIG_WORDS | {"hist_stats"}  # RLlib repeats these in every record.
 _DEEPEST = 8
-_FEW_LENGTHS, _FEWEST_POINTS = 3, 20
+_FEW_LENGTHS = 3
 
 
 class NoSeries(InputError):
@@ -59,34 +53,6 @@ class NoSeries(InputError):
     def __init__(self, message: str, config: Config) -> None:
         super().__init__(message)
         self.config = config
-
-
-def load_json(data: bytes, path: str) -> Any:
-    """Parse a document, or as a list the objects appended to a file. Numbers are floats."""
-    if len(data) > _limits.JSON_BYTES:
-        raise InputError(
-            f"{path} is over {_limits.JSON_BYTES // _limits.MEGABYTE} MB, the limit for one JSON "
-            "document. Save it as JSON Lines, CSV or Parquet."
-        )
-    try:
-        return _decoded(as_text(data))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
-            "Mend that place, or save it again if it is cut off."
-        ) from None
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply to be a log.") from None
-
-
-def _decoded(text: str) -> Any:
-    objects, end = [], 0
-    while start := _NEXT_OBJECT.match(text, end):
-        document, end = _DECODER.raw_decode(text, start.end())
-        objects.append(document)
-    if not objects or text[end:].strip(", \t\r\n"):
-        return _DECODER.decode(text)
-    return objects if len(objects) > 1 else objects[0]
 
 
 def _leaves(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -111,20 +77,6 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
         config = (_config(document) or likely_config(_typed(document))) if keys else {}
         raise NoSeries(f"{path} holds no series of numbers{held}.", config)
     return logs, reader.findings
-
-
-def printed_document_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]] | None:
-    """Find the trainings in a text that is one printed dictionary, if it holds whole curves."""
-    is_one = len(data) <= _limits.PASTED_CHARACTERS and not re.search(rb"\n\S", data)
-    if not (is_one and is_printed_dictionary(text := as_text(data)) and _OF_A_CURVE.search(text)):
-        return None
-    if any(map(vocabulary.is_reward, _SHORTENED.findall(text))):
-        raise sequences.shortened(path)
-    with contextlib.suppress(InputError):
-        logs, findings = json_logs(as_json(text), path)
-        if any(len(series.y) >= _FEWEST_POINTS for log in logs for series in log.series.values()):
-            return logs, findings
-    return None
 
 
 def history_series(rows: Sequence[Mapping[str, Any]], path: str) -> dict[str, Series]:
