@@ -22,7 +22,7 @@ _ARGUMENT = re.compile(r"[-+]{0,2}([A-Za-z_][\w./-]*)(?:=(.*))?")
 _SECRET = re.compile(
     r"(?i)(secret|password|passwd|(api|auth|access|secret|hf|wandb).?(key|token))$"
 )
-_WITH_LONG_KEY = re.compile(r"(?i)(?<!env_args.)(key|token)=.*?[a-z\d-]{24}")  # unlike obs_key=rgb
+_WITH_LONG_KEY = re.compile(r"(?i)(?<!env_args.)(key|token)=.*?[a-z\d-]{20}")  # unlike obs_key=rgb
 _WITH_PASSWORD = re.compile(r"://[^/@:]*:[^/@]*@")
 _FLAGS = {"true": True, "false": False}
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

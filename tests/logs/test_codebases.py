@@ -169,6 +169,15 @@ def test_rlkits_sweep_is_grouped_by_its_variants():
     assert (sizes(runs), warnings(runs)) == ({"reward_scale=1": 2, "reward_scale=2": 2}, [])
 
 
+def test_a_side_table_of_many_rows_takes_no_runs_summary_away():
+    files = {}
+    for n, lr in enumerate((0.1, 0.01)):
+        files[f"run_{n}/logs.csv"] = table(n)
+        files[f"run_{n}/level_weights.npy"] = npy(np.random.default_rng(n).random((12, 40)))
+        files[f"run_{n}/meta.json"] = json.dumps({"args": {"lr": lr, "gamma": 0.9}})
+    assert [run.config["lr"] for run in read(files)] == [0.1, 0.01]
+
+
 def test_keras_rls_count_of_steps():
     log = {
         "episode": [*range(40)],

@@ -79,6 +79,14 @@ def test_a_count_after_a_task_may_say_how_many_seeds_an_array_has():
     ("names", "expected"),
     [
         ([f"{method}_{n}" for method in ("pid", "ppo") for n in range(3)], {"pid": 3, "ppo": 3}),
+        (
+            [f"{t}-v4/{m}" for t in ("DoublePole", "Ant") for m in ("double", "own")],
+            {"double": 2, "own": 2},
+        ),
+        (
+            [f"ppo_{n}00{a}{b}{n}" for n, a, b in zip("123456", "abcdef", "bcdefa", strict=True)],
+            {"ppo": 6},
+        ),
         ([f"ppo_0{n}" for n in range(1, 13)], {"ppo": 12}),
     ],
 )

@@ -65,7 +65,7 @@ _YEARS = re.compile(r"20\d\d.?20\d\d")
 _LAST_WORD = re.compile(r"([a-z]+)[-_= ]?$")
 _LONG_ID = re.compile(r"(?<![^\W_])(?<![.=])[1-9]\d{5,17}(?![^\W_]|\.\d)")
 _HEX = re.compile(r"(?<![^\W_])(?<!\.)[0-9a-f]{7,64}(?![^\W_])")
-_SHORT_ID = re.compile(r"(?<=[-_])(?!\d+00(?!\d))[0-9a-f]{5,6}(?=/|$|[-_][a-z]+$)")
+_SHORT_ID = re.compile(r"(?<=[-_])(?!\d+00(?![0-9a-f]))[0-9a-f]{5,6}(?=/|$|[-_][a-z]+$)")
 _RANDOM_ENDING = re.compile(r"(?<=-\d\d_\d\d-\d\d-\d\d)\w{6,8}(?=/|$)")
 _SERIAL = re.compile(r"(?i)(?P<count>exp[-_]?\d+)(?P<method>[-_].*)seed[-_=]?(?P<seed>\d+)")
 _MANY_IDS, _FEWEST_TIMES = 5, 3

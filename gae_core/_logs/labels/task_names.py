@@ -64,7 +64,8 @@ def take_tasks(
     names = {in_config: task for task, in_config in named if in_config and counts[in_config] == 1}
     for i, (training, task) in enumerate(zip(trainings, configured, strict=True)):
         tasks[i] = training.task or tasks[i] or names.get(task, task)
-    return _without_short_forms(list(map(_without_task, rests, tasks)), tasks), tasks
+    rests = _without_own_folders(list(map(_without_task, rests, tasks)), tasks)
+    return _without_short_forms(rests, tasks), tasks
 
 
 def _take_keyed(texts: list[str]) -> list[tuple[str, str]]:
@@ -75,6 +76,15 @@ def _take_keyed(texts: list[str]) -> list[tuple[str, str]]:
     tasks = [task for [(_, task)] in keyed]
     rests = (_KEYED.sub(rf"\1{BREAK}", text) for text in texts)
     return list(zip(rests, tasks, strict=True)) if len(set(tasks)) > 1 else []
+
+
+def _without_own_folders(texts: list[str], tasks: list[str]) -> list[str]:
+    """Take out the folder Push of FetchPush-v1, where each task has such a one and no other."""
+    tops = {(text.partition("/")[0], task) for text, task in zip(texts, tasks, strict=True)}
+    is_own = all(len(top) > 2 and top in task for top, task in tops)
+    if not (is_own and len(tops) == len(dict(tops)) == len(set(tasks)) > 1):
+        return texts
+    return [text.partition("/")[2] for text in texts]
 
 
 def _without_short_forms(texts: list[str], tasks: list[str]) -> list[str]:
@@ -131,13 +141,9 @@ def _without_task(text: str, task: str) -> str:
             text = re.sub(rf"(?i)(?<![a-z\d]){respelled}(?![a-z\d])", BREAK, text)
     if (start := task.partition("-")[0]) != task and len(start) > 4:  # as in reacher-fast-v0
         text = re.sub(rf"(?<=_){re.escape(start)}(?=[_/])", BREAK, text)
-    whole = f"_{vocabulary.key(task)}_ _{'_'.join(vocabulary.words(task))}_"
+    whole = f"_{vocabulary.key(task)}_"
     parts = text.split("/")
-    spellings = ((vocabulary.key(part), "_".join(vocabulary.words(part))) for part in parts)
-    is_task = [
-        len(key) > 1 and (f"_{key}_" in whole or f"_{by_words}_" in whole)
-        for key, by_words in spellings
-    ]
+    is_task = [len(part) > 1 and f"_{vocabulary.key(part)}_" in whole for part in parts]
     return "/".join("" if drop else part for part, drop in zip(parts, is_task, strict=True))
 
 

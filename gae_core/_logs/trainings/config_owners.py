@@ -1,6 +1,7 @@
 """Which trainings a config file describes."""
 
 import dataclasses
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -41,12 +42,16 @@ def apply_configs(trainings: Sequence[Training], files: Sequence[Parsed]) -> dic
             below[key].append(training)
     inner, unlogged = defaultdict[Training, dict[Parts, Config]](dict), dict[str, Config]()
     elsewhere = []
+
+    @functools.cache
+    def runs(key: Parts) -> list[Training]:
+        return [each for each in below[key] if each.lead.reward is not None] or below[key]
+
     for key, config in configs.items():
         if key in below:
             continue
         # As in run/params/agent.yaml, a config may lie in a folder of the run's.
-        owners = next((below[key[:-n]] for n in range(1, _FARTHEST + 1) if key[:-n] in below), [])
-        owners = [each for each in owners if each.lead.reward is not None] or owners
+        owners = next((runs(key[:-n]) for n in range(1, _FARTHEST + 1) if key[:-n] in below), [])
         if len(owners) == 1 and not _is_sibling(key, config, places[owners[0]], configs):
             inner[owners[0]][key] = config
         elif any(_is_sibling(key, config, places[owner], configs) for owner in owners[:20]):
