@@ -115,10 +115,8 @@ class Logs:
         """The choices for x, the default first."""
         found = (logged_metric(t, t.reward, None) for t in self._plain.trainings if t.reward)
         logged = axes.offered_axes([each[1] for each in found if each])
-        for training in [t for t in self._plain.trainings if t.reward][:1]:
-            for tag in filter(vocabulary.counts_steps, training.metrics):
-                _, usable = logged_metric(training, training.reward or "", tag) or (None, {})
-                logged += [tag] * (tag in usable and "steps" in logged and tag != "steps")
+        first = next((t for t in self._plain.trainings if t.reward), None)
+        logged += _tags_of_steps(first) if first and "steps" in logged else []
         saved = [axis for run in self._saved_runs() for axis in run._history.axes]
         return tuple(dict.fromkeys(logged + saved))
 
@@ -203,6 +201,13 @@ class Logs:
         result = runs._replaced(_uniquely_named(members), findings)
         result.metrics = tuple(metrics)
         return result
+
+
+def _tags_of_steps(training: Training) -> list[str]:
+    """Return the metrics, such as EnvstepsSoFar, that count steps on the rows of the reward."""
+    tags = filter(vocabulary.counts_steps, training.metrics)
+    found = {tag: logged_metric(training, training.reward or "", tag) for tag in tags}
+    return [tag for tag, logged in found.items() if logged and tag in logged[1]]
 
 
 def _undeleted(files: list[Parsed]) -> list[Parsed]:

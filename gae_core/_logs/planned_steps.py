@@ -8,6 +8,7 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.log import Axis
+from gae_core._logs.tables.columns import numbered_rows
 from gae_core._logs.trainings.joining import Logged
 from gae_core._run import Config
 
@@ -33,8 +34,7 @@ def with_planned_steps(logged: Logged, metric: str, config: Config) -> Logged:
         for first in (1, 0):
             if interval * (points - 1 + first) in lengths:
                 steps = Axis(np.arange(first, points + first, dtype=np.float64) * interval, "step")
-                rows = Axis(np.arange(1.0, points + 1), "episode")
-                axes = {f"steps by {name}": steps, "episodes": rows}
+                axes = {f"steps by {name}": steps, "episodes": numbered_rows(points)}
                 return logged._replace(series=dataclasses.replace(series, axes=axes))
     return logged
 

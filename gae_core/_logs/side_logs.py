@@ -236,10 +236,10 @@ def _terms(shapes: Shapes) -> Iterator[_Found]:
     folders = grouped(shapes.values(), lambda s: (s.training.folder, len(s.series.y)))
     for found in folders.values():
         totals = [shape for shape in found if "total" in vocabulary.words(shape.reward)]
-        terms = [
-            s for s in found if totals and s is not totals[0] and vocabulary.is_reward(s.reward)
-        ]
-        if len(totals) == 1 < len(terms):
+        if len(totals) != 1:
+            continue
+        terms = [s for s in found if vocabulary.is_reward(s.reward) and s is not totals[0]]
+        if len(terms) > 1:
             whole = np.sum([term.series.y for term in terms], axis=0)
             is_sum = np.allclose(whole, totals[0].series.y, rtol=1e-3)
             yield from (_Found(term.training) for term in terms if is_sum)

@@ -3,11 +3,11 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from tests.logs.files import npy, npz, read, said, warnings
 from tests.logs.test_evidence import rewards
+from tests.logs.test_habits import csv
 
 Y = rewards(0)
 LENGTHS = np.random.default_rng(0).integers(20, 200, len(Y))
@@ -15,7 +15,7 @@ TENS = list(range(10, 410, 10))
 
 
 def x_of(columns, **settings):
-    (run,) = runs = read({"a.csv": pd.DataFrame(columns).to_csv(index=False)}, **settings)
+    (run,) = runs = read({"a.csv": csv(columns)}, **settings)
     assert (run.y.tolist(), warnings(runs)) == (Y.tolist(), [])
     return run.x.tolist(), run.x_unit
 
@@ -43,7 +43,7 @@ def test_such_a_column_is_no_x_unless_it_counts(name):
 
 
 def test_a_blank_cell_in_such_a_count_costs_only_its_point():
-    text = pd.DataFrame({"reward": Y, "steps_done": [None, *TENS[1:]]}).to_csv(index=False)
+    text = csv({"reward": Y, "steps_done": [None, *TENS[1:]]})
     (run,) = runs = read({"a.csv": text})
     assert (run.x.tolist(), warnings(runs)) == (TENS[1:], ["x_missing"])
 
@@ -52,7 +52,7 @@ def test_beside_a_plain_count_it_is_a_choice_and_still_a_metric():
     columns = {"episode": TENS, "steps_done": LENGTHS.cumsum(), "reward": Y}
     assert x_of(columns) == (TENS, "episode")
     assert x_of(columns, x="steps") == (LENGTHS.cumsum().tolist(), "step")
-    assert "steps_done" in read({"a.csv": pd.DataFrame(columns).to_csv(index=False)}).metrics
+    assert "steps_done" in read({"a.csv": csv(columns)}).metrics
 
 
 def test_the_last_step_of_each_episode_is_no_x_beside_its_count():

@@ -3,36 +3,32 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
 
 from tests.logs.files import npy, npz, read
 from tests.logs.test_evidence import rewards, table
+from tests.logs.test_habits import csv
 from tests.logs.test_layouts import sizes
 
 Y, ROWS = rewards(0).tolist(), list(range(1, 41))
 LENGTHS = np.random.default_rng(0).integers(20, 200, len(Y))
 
 
-def csv(**columns):
-    return pd.DataFrame(columns).to_csv(index=False)
-
-
 @pytest.mark.parametrize("name", ["episode_start_time", "game_id", "games_won", "grad_steps"])
 def test_a_rising_column_that_counts_something_else_is_no_x(name):
-    assert read({"a.csv": csv(reward=Y, **{name: LENGTHS.cumsum()})})[0].x.tolist() == ROWS
+    assert read({"a.csv": csv({"reward": Y, name: LENGTHS.cumsum()})})[0].x.tolist() == ROWS
 
 
 @pytest.mark.parametrize("name", ["learn_steps", "batch"])
 def test_nor_does_it_replace_the_sum_of_lengths(name):
-    text = csv(episode=ROWS, reward=Y, length=LENGTHS, **{name: ROWS})
+    text = csv({"episode": ROWS, "reward": Y, "length": LENGTHS, name: ROWS})
     assert read({"a.csv": text}, x="steps")[0].x.tolist() == LENGTHS.cumsum().tolist()
 
 
 @pytest.mark.parametrize("name", ["i", "steps_done"])
 def test_a_count_is_no_run_of_a_wide_table(name):
-    runs = read({"a.csv": csv(ppo=Y, dqn=rewards(1), **{name: ROWS})})
+    runs = read({"a.csv": csv({"ppo": Y, "dqn": rewards(1), name: ROWS})})
     assert sizes(runs) == {"ppo": 1, "dqn": 1}
 
 
@@ -67,7 +63,7 @@ def test_each_methods_table_of_final_scores_labels_no_other_methods_curves():
     files = {}
     for n, method in enumerate(("dqn", "ppo")):
         files[f"{method}/rewards.npy"] = npy([rewards(3 * n + seed) for seed in range(3)])
-        files[f"{method}/final.csv"] = csv(seed=[1, 2, 3], algo=method, reward=[4, 5, 6])
+        files[f"{method}/final.csv"] = csv({"seed": [1, 2, 3], "algo": method, "reward": [4, 5, 6]})
     assert sizes(read(files)) == {"dqn": 3, "ppo": 3}
 
 

@@ -49,8 +49,12 @@ def _parse(file: Opened) -> Parsed | None:
 
 def _written_over(file: Opened, head: str) -> str:
     """Name the cause of rows that run into each other, if the file has any."""
+    if not head.startswith('#{"t_start"'):
+        return ""
     is_too_wide = re.search(r"\nr,l,t\s", head) and _FOUR_CELLS.search(file.data)
-    return bool(head.startswith('#{"t_start"') and (is_too_wide or _SPLICED.search(file.data))) * (
+    if not (is_too_wide or _SPLICED.search(file.data)):
+        return ""
+    return (
         f"{file.path} has rows that run into each other, as when several environments write to "
         "one monitor file, so episodes and their steps are lost. Give each its own file, or wrap "
         "them all in one VecMonitor."

@@ -37,6 +37,10 @@ _SWEPT = {
     *("update", "freq", "frequency", "interval", "delay", "sweep", "ablation"),
 }
 _SURELY_COUNTED, _MANY_LISTS = 5, 50
+_LIKE_SETTINGS = (
+    "were kept apart, since their numbers look like settings. If they are seeds, give a pattern "
+    "with {seed} in the number's place."
+)
 _APART = "If their settings differ, give a pattern that ends in {group}."
 
 
@@ -89,16 +93,12 @@ def weigh(
                 f"{names} differ only by date, and stop at very different points, so they were "
                 "kept apart. If they are seeds, give a pattern that ends in {seed}."
             )
-        elif _are_repeats_within(runs, seeds) or (
-            len(set(seeds)) == len(runs) and _are_settings(runs, seeds)
-        ):
-            _part(
-                runs, [f"#{seed}" for seed in seeds] * (len(set(seeds)) < len(runs)), labels, doubts
-            )
-            doubts.on_parts["round"] = (
-                f"{names} were kept apart, since their numbers look like settings. If they are "
-                "seeds, give a pattern with {seed} in the number's place."
-            )
+        elif len(set(seeds)) == len(runs) and _are_settings(runs, seeds):
+            _part(runs, [], labels, doubts)
+            doubts.on_parts["round"] = f"{names} {_LIKE_SETTINGS}"
+        elif _are_repeats_within(runs, seeds):
+            _part(runs, [f"#{seed}" for seed in seeds], labels, doubts)
+            doubts.on_parts["round"] = f"{names} {_LIKE_SETTINGS}"
         elif len(set(seeds)) < len(runs):
             message = f"{names} count as seeds of one group, though no seed tells them apart."
             doubts.on_parts.setdefault("twins", f"{message} {_APART}")
@@ -178,14 +178,13 @@ def _uncounted(training: Training, group: str) -> str:
     if _is_try(group):
         return _LAST_COUNT.sub("", group)
     last = without_stamps("".join(training.parts[-1:]))
-    if (
-        len(group) in (4, 6, 8)
-        and last.endswith(f"/_{group}")
-        and not vocabulary.names_a_run(group)
-    ):
+    is_id = len(group) in (4, 6, 8) and last.endswith(f"/_{group}")
+    if is_id and not vocabulary.names_a_run(group):
         return ""
-    seeds = {str(value) for key, value in training.config.items() if vocabulary.role(key) == "seed"}
-    name = "/".join(part for part in group.split("/") if part not in seeds)
+    parts = group.split("/")
+    named = ((key, str(value)) for key, value in training.config.items())
+    seeds = {text for key, text in named if text in parts and vocabulary.role(key) == "seed"}
+    name = "/".join(part for part in parts if part not in seeds)
     return re.sub(r"(?<![\d.])0\d+(?![\d.])", "", name)
 
 

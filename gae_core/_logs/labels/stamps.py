@@ -171,13 +171,13 @@ def _without_serials(paths: list[str]) -> list[str]:
     >>> _without_serials(["exp1_a_seed0", "exp2_a_seed1", "exp3_b_seed0", "exp4_b_seed1"])[2]
     '/_b_seed0'
     """
-    found = [_SERIAL.search(path) for path in paths]
-    if not all(found) or len({at["count"] for at in found if at}) < len(paths):
+    found = list(filter(None, map(_SERIAL.search, paths)))
+    if len({at["count"] for at in found}) < len(paths):
         return paths
-    cells = {(at["method"], at["seed"]) for at in found if at}
+    cells = {(at["method"], at["seed"]) for at in found}
     methods, seeds = ({cell[i] for cell in cells} for i in (0, 1))
     is_grid = len(cells) == len(paths) == len(methods) * len(seeds) > max(len(methods), len(seeds))
-    return [at.string.replace(at["count"], BREAK, 1) for at in found if at] if is_grid else paths
+    return [at.string.replace(at["count"], BREAK, 1) for at in found] if is_grid else paths
 
 
 def _without_hosts(paths: list[str], hosts: Sequence[str]) -> list[str]:

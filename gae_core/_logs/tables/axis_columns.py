@@ -7,7 +7,7 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.log import Axis
-from gae_core._logs.tables.columns import counts_each_step, counts_evenly, counts_up
+from gae_core._logs.tables.columns import counts_each_step, counts_evenly, counts_up, numbered_rows
 from gae_core._numbers import Floats
 
 _MOST_EPISODES, _MOST_HINTED = 1e12, 1e8
@@ -61,11 +61,7 @@ def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
 
 def by_lengths(lengths: Floats) -> dict[str, Axis]:
     """Return the axes of episodes that are so long."""
-    return {"episodes": _each_row(len(lengths)), "steps": Axis(np.cumsum(lengths), "step")}
-
-
-def _each_row(rows: int) -> Axis:
-    return Axis(np.arange(1.0, rows + 1), "episode")
+    return {"episodes": numbered_rows(len(lengths)), "steps": Axis(np.cumsum(lengths), "step")}
 
 
 def _hinted(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
@@ -104,7 +100,7 @@ def _with_hinted(
         return axes | others
     is_by_episode = vocabulary.is_per_episode(reward := vocabulary.best_reward(numbers) or "")
     if is_by_episode and all(unit == "step" for _, unit in others.values()):
-        return (axes or {"episodes": _each_row(len(numbers[reward]))}) | others
+        return (axes or {"episodes": numbered_rows(len(numbers[reward]))}) | others
     return others | axes
 
 

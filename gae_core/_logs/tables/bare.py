@@ -18,7 +18,14 @@ from gae_core._logs.scales import (
     is_smoothed_copy,
     move_together,
 )
-from gae_core._logs.tables.columns import counts_evenly, counts_up, sampling, series_of, with_gaps
+from gae_core._logs.tables.columns import (
+    counts_evenly,
+    counts_up,
+    numbered_rows,
+    sampling,
+    series_of,
+    with_gaps,
+)
 from gae_core._numbers import Floats, counted
 from gae_core._vocabulary import (
     REWARD,
@@ -174,23 +181,29 @@ def _may_be_reward(y: Floats) -> bool:
 
 
 def _counters(lines: dict[str, Floats], side: str) -> dict[str, Axis]:
-    """Return the first lines that count steps or episodes, the fastest first."""
-    found, last = dict[str, Axis](), next(reversed(lines.values()))
+    """Return the lines that count steps or episodes, the fastest first."""
+    names = _first_counts(lines, side) or (_later_counts(lines) if side == "column" else [])
+    return {
+        name: Axis(lines[name], "episode" if np.nanmedian(np.diff(lines[name])) <= 1 else "step")
+        for name in sorted(names, key=lambda name: -np.nanmax(lines[name]))
+    }
+
+
+def _first_counts(lines: dict[str, Floats], side: str) -> list[str]:
+    found, last = list[str](), next(reversed(lines.values()))
     for name, x in list(lines.items())[: min(len(lines) - 1, 3 if side == "column" else 1)]:
         if not _counts(x, is_first=not found) or (side == "row" and not is_x_row(x, last)):
             break
-        is_each = np.nanmedian(np.diff(x)) <= 1
-        found[name] = Axis(x, "episode" if is_each else "step")
-    if not found and side == "column" and 1 < len(lines) < _SURELY_RUNS:
-        # A count may also follow the reward. Only an even one is no reward that rises.
-        even = [
-            name
-            for name, x in lines.items()
-            if len(x) >= 20 and x[0] < _MONTHS and counts_evenly(x)
-        ]
-        for name in even if len(even) < len(lines) else ():
-            found[name] = Axis(lines[name], "episode" if np.ptp(lines[name][:2]) == 1 else "step")
-    return dict(sorted(found.items(), key=lambda item: -np.nanmax(item[1].values)))
+        found.append(name)
+    return found
+
+
+def _later_counts(columns: dict[str, Floats]) -> list[str]:
+    """A count may also follow the reward. Only an even one is no reward that rises."""
+    if not 1 < len(columns) < _SURELY_RUNS:
+        return []
+    even = [n for n, x in columns.items() if len(x) >= 20 and x[0] < _MONTHS and counts_evenly(x)]
+    return even if len(even) < len(columns) else []
 
 
 def _counts(x: Floats, *, is_first: bool) -> bool:
@@ -262,8 +275,7 @@ def as_runs(log: Log, titles: Sequence[str]) -> list[Log]:
             shared = {name: axis for name, axis in series.axes.items() if axis_rank(name)}
             series = dataclasses.replace(series, axes=shared | own)
         if not series.axes and series.logged is not None:
-            rows = Axis(np.arange(1.0, len(series.y) + 1), "episode")
-            series = dataclasses.replace(series, axes={"episodes": rows})
+            series = dataclasses.replace(series, axes={"episodes": numbered_rows(len(series.y))})
         run = dataclasses.replace(log, series={reward: series}, columns=None, stacked=False)
         if reward or _is_numbered(title):
             logs.append(

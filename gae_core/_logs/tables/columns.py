@@ -166,6 +166,11 @@ def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:
     return np.array(cells, object)
 
 
+def numbered_rows(rows: int) -> Axis:
+    """Return the axis that counts rows as episodes, from 1."""
+    return Axis(np.arange(1.0, rows + 1), "episode")
+
+
 def counts_up(values: Floats) -> bool:
     """Say whether values are whole numbers that only rise."""
     whole = np.isfinite(values).all() and (values == np.round(values)).all()

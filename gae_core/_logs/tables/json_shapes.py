@@ -48,11 +48,14 @@ def evaluations_by_step(value: dict[str, Any]) -> dict[str, float]:
     """Average each list, where many steps at even intervals hold the returns of a few episodes."""
     if len(value) < _FEWEST_EVALUATIONS or not all(n.isdecimal() and len(n) < 16 for n in value):
         return {}
-    lists = [as_array(each) if isinstance(each, list) else None for each in value.values()]
-    arrays = [a for a in lists if a is not None and a.dtype == np.float64 and a.ndim == 1]
     steps = np.array(list(map(float, value)))
-    are_few = len(arrays) == len(value) and all(0 < len(a) < len(value) for a in arrays)
-    if not (are_few and counts_evenly(steps[1:]) and steps[2] - steps[1] >= _FEWEST_STEPS):
+    if not (counts_evenly(steps[1:]) and steps[2] - steps[1] >= _FEWEST_STEPS):
+        return {}
+    if not all(isinstance(each, list) and 0 < len(each) < len(value) for each in value.values()):
+        return {}
+    found = map(as_array, value.values())
+    arrays = [a for a in found if a is not None and a.dtype == np.float64 and a.ndim == 1]
+    if len(arrays) < len(value):
         return {}
     return {step: float(returns.mean()) for step, returns in zip(value, arrays, strict=True)}
 
@@ -65,8 +68,8 @@ def is_whole_run(record: dict[str, Any]) -> bool:
     lists = [name for name, value in record.items() if isinstance(value, list)]
     if any(vocabulary.axis_rank(name) for name in lists):
         return True
-    is_point = any(vocabulary.is_count(name) or vocabulary.reward_rank(name) for name in record)
-    if not is_point and any(isinstance(item, dict) for name in lists for item in record[name][:1]):
+    has_records = any(isinstance(item, dict) for name in lists for item in record[name][:1])
+    if has_records and not any(vocabulary.is_count(n) or vocabulary.reward_rank(n) for n in record):
         return any(map(vocabulary.role, record))  # A method with its trials, or a seed its points.
     lengths = [
         len(record[name])

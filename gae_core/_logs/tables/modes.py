@@ -27,8 +27,9 @@ def modes(columns: Columns, numbers: Mapping[str, Floats]) -> dict[str, NDArray[
     ['train', 'eval']
     """
     if reward := vocabulary.best_reward(numbers):
-        for name, column in _candidates(columns, np.isnan(numbers[reward])):
-            if len(set(column[~np.isnan(numbers[reward])])) == 2:
+        has_reward = ~np.isnan(numbers[reward])
+        for name, column in _candidates(columns, has_reward):
+            if len(set(column[has_reward])) == 2:
                 return {f"mode in {name}": column}
     return {}
 
@@ -40,7 +41,7 @@ def tells_a_mode(name: str, value: object) -> bool:
 
 
 def _candidates(
-    columns: Columns, is_blank: NDArray[np.bool_]
+    columns: Columns, has_reward: NDArray[np.bool_]
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield them with one word for each mode. A warm-up, or a row with no reward, is training."""
     import pandas as pd
@@ -59,7 +60,7 @@ def _candidates(
             if not trained or len({keys[cell] for cell in tested}) != 1:
                 continue
             rows = pd.Series(column)
-            if _belong_to_training(np.flatnonzero(~rows.isin([*trained, *tested])[~is_blank])):
+            if _belong_to_training(np.flatnonzero(~rows.isin([*trained, *tested])[has_reward])):
                 both = np.array([trained[0], tested[0]], object)
                 yield name, both[rows.isin(tested).to_numpy(np.intp)]
 

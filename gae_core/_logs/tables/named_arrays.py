@@ -42,16 +42,17 @@ def named_array_logs(
             message = f'{source}: "{name}" is unlike the curve beside it, and was passed over.'
             findings.append(Finding("array_skipped", "warning", message))
             continue
-        if not vocabulary.axis_rank(name) and (cells := _of_each_row(array, flat)):
-            runs, notes = table_logs(_as_long_table(name, array, cells, flat), source)
-            logs, findings = logs + runs, findings + notes
-            labels |= cells.keys()
-        elif not vocabulary.axis_rank(name) and (key := _row_labels(array, flat)):
-            along = {n: a for n, a in _only_axes(flat).items() if len(a) == array.shape[1]}
+        may_have_labels = not vocabulary.axis_rank(name)
+        if may_have_labels and (key := _row_labels(array, flat)):
+            along = _axes_of_rows(array, flat)
             for row, y in zip(_titles(key, flat[key]), array, strict=True):
                 runs, _ = table_logs(along | {name: y}, source)
                 logs += [dataclasses.replace(run, name=(row,)) for run in runs]
             labels.add(key)
+        elif may_have_labels and (cells := _of_each_row(array, flat)):
+            runs, notes = table_logs(_as_long_table(name, array, cells, flat), source)
+            logs, findings = logs + runs, findings + notes
+            labels |= cells.keys()
         else:
             along = {n: a for n, a in flat.items() if len(a) in array.shape and a.dtype != object}
             axes = dict(list(find_axes(_only_axes(along)).items())[:1])
@@ -109,7 +110,7 @@ def _of_each_row(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, N
     }
     told = [name for name, role in roles.items() if role in ("group", "task")]
     comes_again = any(1 < len(set(flat[name].tolist())) < len(array) for name in told)
-    if not comes_again or len(array) >= array.shape[1] or _row_labels(array, flat):
+    if not comes_again or len(array) >= array.shape[1]:
         return {}
     told += [n for n, role in roles.items() if role == "seed" or n.removesuffix("s") in _SWEPT]
     return {name: flat[name] for name in told}
@@ -120,7 +121,7 @@ def _as_long_table(
 ) -> dict[str, NDArray[Any]]:
     rows, points = array.shape
     check_table_size(array.size, len(flat) + 2, "A set of arrays")
-    along = {n: x for n, x in _only_axes(flat).items() if len(x) == points}
+    along = _axes_of_rows(array, flat)
     each = {"seed": np.arange(1.0, rows + 1)} | {n.removesuffix("s"): a for n, a in cells.items()}
     columns = {title: np.repeat(values, points) for title, values in each.items()}
     return columns | {n: np.tile(x, rows) for n, x in along.items()} | {name: array.ravel()}
@@ -157,6 +158,10 @@ def _squeezed(array: NDArray[Any]) -> NDArray[Any]:
 
 def _only_axes(columns: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     return {name: column for name, column in columns.items() if vocabulary.axis_rank(name)}
+
+
+def _axes_of_rows(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {name: x for name, x in _only_axes(flat).items() if len(x) == array.shape[1]}
 
 
 def _tables(flat: Mapping[str, NDArray[Any]]) -> list[dict[str, NDArray[Any]]]:

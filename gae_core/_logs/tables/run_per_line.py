@@ -68,6 +68,11 @@ def line_logs(text: str, source: str, *, is_typed: bool = False) -> tuple[list[L
     if not labels and len(runs) > 2 and _are_saves([y for _, y in runs]):
         message = f"{source}: each line repeats the one above and goes on, so the last was read."
         runs, findings = runs[-1:], [*findings, Finding("earlier_saves", "info", message)]
+
+    def as_array(axes: dict[str, Axis]) -> tuple[list[Log], list[Finding]]:
+        logs, notes = array_logs(as_cells(np.array([y for _, y in runs])), source, axes=axes)
+        return logs, findings + notes
+
     steps = [labels.get(head, "") for head, _ in runs]
     if len(runs) > 2 and all(map(str.isdecimal, steps)) and all(len(y) == 1 for _, y in runs):
         axes = {"x": Axis(np.array(steps, np.float64), "step")}  # as in "100: 21.9"
@@ -78,16 +83,13 @@ def line_logs(text: str, source: str, *, is_typed: bool = False) -> tuple[list[L
                 f'{source} has a list of another length after each label such as "{steps[0]}". '
                 "Write one number for each, such as the sum of the rewards."
             )
-        columns_of_points = as_cells(np.array([y for _, y in runs]))
-        table, notes = array_logs(columns_of_points, source, axes=axes)
-        return table, findings + notes
+        return as_array(axes)
     are_points = labels or len(runs) >= _FEWEST_POINTS  # as in [(0, 1.5), (10, 2.5), ...]
     if are_points and (tables := _labelled_tables(runs, labels, source)):
         return tables[0], findings + tables[1]
     widths = {len(y) for _, y in runs}
     if not (labels or is_typed) and len(widths) == 1 and len(runs) >= _FEWEST_POINTS * max(widths):
-        table, notes = array_logs(as_cells(np.array([y for _, y in runs])), source)
-        return table, findings + notes
+        return as_array({})
     check_run_count(len(runs), source)
     if not labels and are_numbered(whole := [y for _, y in runs]):
         runs = [(0, y[1:]) for y in whole]
@@ -96,8 +98,7 @@ def line_logs(text: str, source: str, *, is_typed: bool = False) -> tuple[list[L
         return [Log(metrics)], findings
     are_pairs = len(runs) == 1 and takes_turns_with_x(np.array(runs[0][1]))
     if not labels and (are_pairs or _starts_with_episodes([values for _, values in runs])):
-        table, notes = array_logs(as_cells(np.array([values for _, values in runs])), source)
-        return table, findings + notes
+        return as_array({})
     names = _named([labels.get(head, "") for head, _ in runs])
     logs = [
         Log({UNNAMED: series_of(as_cells(np.array(values)), {})}, group=group, seed=seed)
