@@ -35,8 +35,8 @@ _SENTENCES: dict[str, tuple[Level, str]] = {
     ),
     "false_starts": (
         "warning",
-        "A training was started more than once in the same folder, and a try that stopped early "
-        'was left out: {}. To read it, set restarts to "seeds".',
+        "A training was started more than once, and a try that stopped early was left out: {}. "
+        'To read it, set restarts to "seeds".',
     ),
     "written_over": (
         "warning",

@@ -3,12 +3,13 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import yaml
 
 from gae_core._decoding.encoding import as_text
+from gae_core._decoding.literals import as_json
 from gae_core._errors import InputError
 
 Setting = bool | int | float | str
@@ -16,6 +17,7 @@ Setting = bool | int | float | str
 _LARGEST_YAML = 2_000_000
 _MOST_VALUES = 200_000
 _DEEPEST = 50
+_LONGEST_SECTION = 10_000
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,29})", re.A)
 _FLOAT = re.compile(r"[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+)$", re.I | re.A)
 _ARGUMENT = re.compile(r"[-+]{0,2}([A-Za-z_][\w./-]*)(?:=(.*))?")
@@ -67,6 +69,22 @@ def flattened(tree: Any) -> dict[str, Setting]:
     is_wandb = len(kept) < len(tree) or len(wrapped) == len(kept)
     kept |= {key: kept[key]["value"] for key in wrapped if is_wandb or "desc" in kept[key]}
     return dict(_leaves(kept, "", _DEEPEST))
+
+
+def unfolded(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    """Take apart the sections that a tracker stored as printed dictionaries.
+
+    >>> unfolded({"env": "{'name': 'Ant-v4', 'seed': 1}", "net": "{'act': <class 'ReLU'>}"})
+    {'env.name': 'Ant-v4', 'env.seed': 1, 'net': "{'act': <class 'ReLU'>}"}
+    """
+    found: dict[str, Setting] = {}
+    for name, value in settings.items():
+        section = {}
+        if isinstance(value, str) and value.startswith("{'") and len(value) < _LONGEST_SECTION:
+            with contextlib.suppress(ValueError, RecursionError):
+                section = dict(_leaves(json.loads(as_json(value)), f"{name}.", _DEEPEST))
+        found |= without_secrets(section) if section else {name: value}
+    return found
 
 
 def typed(text: str) -> Setting:

@@ -31,6 +31,7 @@ class WandbRun:
     id: str = ""
     name: str = ""
     group: str = ""
+    job_type: str = ""
     config: dict[str, Setting] = field(default_factory=dict)
     rows: list[dict[str, float]] = field(default_factory=list)
     """The numbers of each step of the history. True and False count as 1 and 0."""
@@ -71,6 +72,7 @@ def read_wandb(data: bytes, path: str) -> WandbRun:
             run.id = as_text(record.run.id) or run.id
             run.name = as_text(record.run.name) or run.name
             run.group = as_text(record.run.group) or run.group
+            run.job_type = as_text(record.run.job_type) or run.job_type
             _update(config, record.run.config)
         elif record.HasField("config"):
             _update(config, record.config)
@@ -173,5 +175,11 @@ def _record_class() -> Any:
             16: "bytes json",
         },
         Metric={1: "bytes name", 2: "bytes glob", 4: "bytes x"},
-        Run={1: "bytes id", 4: "Config config", 6: "bytes group", 8: "bytes name"},
+        Run={
+            1: "bytes id",
+            4: "Config config",
+            6: "bytes group",
+            7: "bytes job_type",
+            8: "bytes name",
+        },
     )["Record"]

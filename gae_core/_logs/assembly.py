@@ -23,7 +23,7 @@ from gae_core._logs.paths import name_of
 from gae_core._logs.questions import questions
 from gae_core._logs.reward import is_same_metric
 from gae_core._logs.scales import is_distinctive, padding
-from gae_core._logs.sequels import join_sequels
+from gae_core._logs.sequels import false_starts, join_sequels
 from gae_core._logs.tables.columns import counts_each_step
 from gae_core._logs.trainings.joining import Logged
 from gae_core._logs.trainings.training import Training
@@ -136,6 +136,10 @@ class Assembly:
         for training in join_sequels(labels, curves, self.remarks, doubts):
             del labels[training]
             training.reward = None
+        stubs = [] if self.settings.restarts else false_starts(labels, curves, self.remarks)
+        for training in stubs:
+            del labels[training]
+            training.metrics.clear()
         if not is_stated(self.settings):
             findings += evidence.weigh(labels, curves, self.doubts)
         return labels, findings, released

@@ -140,8 +140,10 @@ def _likely_runs(
         kept = cleaning.without_false_starts(logged.series.axes[guide].values, runs, name, remarks)
     for (number, run), (_, later) in itertools.pairwise(list(kept.items())):
         y = logged.series.y[run]
-        is_start = len(run) < len(later) and np.array_equal(y, logged.series.y[later[: len(run)]])
-        if is_start and logged.sources[0].file.joining == "alone" and is_distinctive(y):
+        # W&B repeats a history for each link through which it finds the event file.
+        is_alone = logged.sources[0].file.joining == "alone"
+        may_repeat = len(run) < len(later) if is_alone else not logged.file_starts
+        if may_repeat and np.array_equal(y, logged.series.y[later[: len(y)]]) and is_distinctive(y):
             remarks.add("earlier_saves", name, f"{counted(len(run), 'point')} within it")
             del kept[number]
     # A table may stack its seeds, but hardly has more of them than each has points.

@@ -1,4 +1,4 @@
-"""Logs that go on where another ends, and so are the later parts of a resumed run."""
+"""Several launches of one run: a log that goes on where another ends, or starts it anew."""
 
 import itertools
 from collections import defaultdict
@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.guessing import Labels
+from gae_core._logs.labels.hyperparameters import has_full_config, seeds_of, varying
+from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.paths import numberless
 from gae_core._logs.scales import share_kept
 from gae_core._logs.trainings.training import Training
@@ -59,6 +61,28 @@ def join_sequels(
                 "the reward falls back. If they are two, give a pattern that ends in {group}."
             )
     return taken
+
+
+def false_starts(
+    labels: Mapping[Training, Labels], curves: Mapping[Training, Trace], remarks: Remarks
+) -> list[Training]:
+    """Return the logs that a later launch with their config and seed went twice as far as."""
+    seeds = {t: seeds_of(t) for t in labels if has_full_config(t) and not t.sequels}
+    # A seed that is the same in every config may not be used at all.
+    seeded = filter(seeds.get, seeds) if len(set(seeds.values()) - {()}) > 1 else ()
+    found = []
+    for runs in grouped(seeded, lambda t: (labels[t], seeds[t], curves[t].unit)).values():
+        if len(runs) < 2 or varying(runs):
+            continue
+        if all(training.starts for training in runs):
+            runs.sort(key=lambda training: min(training.starts))
+        elif len({without_stamps(training.name) for training in runs}) > 1:
+            continue
+        start, end = curves[runs[-1]].x
+        for stub in (t for t in runs[:-1] if start <= curves[t].x[-1] < end / 2):
+            remarks.add("false_starts", stub.name, f"before {runs[-1].name}")
+            found.append(stub)
+    return found
 
 
 def _is_part(later: Training, first: Training) -> bool:

@@ -76,6 +76,12 @@ class Shape(NamedTuple):
         return float(np.fmax.reduce(episodes)) if is_alone else np.inf
 
     @property
+    def counts_few_rows(self) -> bool:
+        """Whether it is no longer than a test, and has no x that goes beyond its rows."""
+        is_within = all(np.nanmax(x, initial=0) <= self.points for x, _ in self._counters.values())
+        return self.points <= MOST_TESTS and is_within
+
+    @property
     def _counters(self) -> dict[str, Axis]:
         return {name: axis for name, axis in self.series.axes.items() if axis.unit != "second"}
 

@@ -21,7 +21,7 @@ from gae_core._logs.trainings.file_names import take_apart, telling_words
 from gae_core._logs.trainings.training import MOST_TESTS, Training
 from gae_core._metric_names import match_name
 from gae_core._remarks import Remarks
-from gae_core._vocabulary import RIVAL
+from gae_core._vocabulary import EVALUATION, RIVAL
 
 _DATA = ("data", "result", "results", "values", "y")
 _LAST_WORD = re.compile(r"(.+)[_ -]([^_ /-]+)")
@@ -46,7 +46,7 @@ def without_results(
     short = []
     for kind, finders in (
         ("summaries_skipped", [_scores]),
-        ("tests_skipped", [_final_tests, _tests_within_runs, _tests_beside_runs]),
+        ("tests_skipped", [_final_tests, _test_jobs, _tests_within_runs, _tests_beside_runs]),
         ("side_logs_skipped", [_twins, _echoes, _namesakes, _shares, _terms, _side_logs]),
     ):
         for find in finders:
@@ -126,6 +126,13 @@ def _final_tests(shapes: Shapes) -> Iterator[_Found]:
 def _is_called_final(test: Training) -> bool:
     name = name_of(test.lead.file.path)
     return "final" in vocabulary.words(name) and not vocabulary.names_a_run(name)
+
+
+def _test_jobs(shapes: Shapes) -> Iterator[_Found]:
+    """Yield the few episodes of a job whose type is evaluation, beside jobs of other types."""
+    jobs = [t for t in shapes if vocabulary.key(str(t.config.get("job_type"))) in EVALUATION]
+    if len(jobs) < len(shapes):
+        yield from (_Found(job) for job in jobs if shapes[job].counts_few_rows)
 
 
 def _tests_within_runs(shapes: Shapes) -> Iterator[_Found]:

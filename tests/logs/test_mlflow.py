@@ -86,3 +86,21 @@ def test_a_name_that_mlflow_invents_twice_tells_no_method():
         for i, (rate, seed) in enumerate(cells, start=0xABC)
     ]
     assert sizes(read(database(runs))) == {"lr=0.1": 2, "lr=0.01": 2}
+
+
+@pytest.mark.parametrize("store", [file_store, database])
+@pytest.mark.parametrize("group_by", [None, "loss"])
+def test_sections_that_were_logged_as_printed_dictionaries_are_settings(store, group_by):
+    runs = []
+    for i, (clip, seed) in enumerate(itertools.product([0.1, 0.3], range(2)), start=1):
+        params = {
+            "env": {"name": "Ant-v4", "seed": seed},
+            "loss": {"gamma": 0.99, "clip": clip},
+            "logger": {"dir": f"out/{'abcde'[i]}", "api_key": "hunter2"},
+        }
+        printed = {name: str(section) for name, section in params.items()}
+        runs.append((i, f"bold-owl-{i}", printed, 99, list(enumerate(rewards(i)))))
+    runs = read(store(runs), group_by=group_by)
+    assert (sizes(runs), warnings(runs)) == ({"clip=0.1": 2, "clip=0.3": 2}, [])
+    assert {run.task for run in runs} == {"Ant-v4"}
+    assert "hunter2" not in str(runs[0].config)

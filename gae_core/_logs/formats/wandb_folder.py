@@ -10,6 +10,7 @@ from gae_core._decoding.configs import command_line, without_secrets
 from gae_core._decoding.wandb import is_wandb, read_wandb
 from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened, set_aside
+from gae_core._logs.grouping import grouped
 from gae_core._logs.log import Axis, Log, Parsed, Series
 from gae_core._logs.paths import folder_of, name_of, without_suffix
 from gae_core._logs.tables.documents import history_series
@@ -35,7 +36,8 @@ def _parse(file: Opened) -> Parsed | None:
     if not _WITHIN_RUN.match(file.path) or "-" in _id(folder):
         folder = file.path.removesuffix(".wandb")
     parsed = Parsed(file.path, (), run.findings, "wandb", folder, "resumes", title=run.name)
-    config = run.config | ({"wandb_group": run.group} if run.group else {})
+    told = {"wandb_group": run.group, "job_type": run.job_type}
+    config = run.config | {name: text for name, text in told.items() if text}
     if not run.rows:
         return dataclasses.replace(parsed, config=config, problem=f"{file.path} holds no history.")
     series = _with_defined_axes(history_series(run.rows, file.path), run.step_metrics)
@@ -100,7 +102,22 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
         elif "/latest-run/" in f"/{file.path}" and file.path.rpartition("/")[2] in names:
             file = set_aside(file)  # A link, which a zip or an upload turns into a copy.
         claimed.append(file)
-    return claimed
+    return _with_configs_lent(claimed)
+
+
+def _with_configs_lent(files: list[Parsed]) -> list[Parsed]:
+    """A run with no history describes the only folder of its name, as one of event files is."""
+    logged = {file.folder for file in files if file.logs and file.folder}
+    named = grouped(logged, name_of)
+    empty = grouped(
+        (f for f in files if f.writer == "wandb" and f.folder not in logged), lambda f: f.title
+    )
+    lent = {
+        runs[0].path: Parsed(runs[0].path, folder=named[title][0], config=runs[0].config)
+        for title, runs in empty.items()
+        if len(runs) == len(named.get(title, ())) == 1
+    }
+    return [lent.get(file.path, file) for file in files]
 
 
 FORMAT = Format(_parse, _SIDE_FILES, _claim)

@@ -1,5 +1,6 @@
 """The settings in runs' configs, and the groups and tasks that they make."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -146,7 +147,7 @@ def _is_length(name: str, value: object) -> bool:
 
 def varying_results(trainings: Sequence[Configured]) -> list[str]:
     """Return the numbers of unknown names that, as results do, differ in each of several seeds."""
-    if len(trainings) < 3 or len(set(map(_seeds, trainings))) < 2:
+    if len(trainings) < 3 or len(set(map(seeds_of, trainings))) < 2:
         return []
     values = {name: {t.config.get(name) for t in trainings} for name in varying(trainings)}
     return [
@@ -157,7 +158,8 @@ def varying_results(trainings: Sequence[Configured]) -> list[str]:
     ]
 
 
-def _seeds(training: Configured) -> tuple[object, ...]:
+def seeds_of(training: Configured) -> tuple[object, ...]:
+    """Return the seeds in a config."""
     return tuple(
         v for name, v in training.config.items() if re.search("(?i)seed|random_state", name)
     )
@@ -174,7 +176,7 @@ def _has_settings(training: Configured) -> bool:
 
 def has_own_settings(trainings: Sequence[Configured]) -> bool:
     """Say whether the runs have configs that show what is the same, and that their seeds differ."""
-    seeds = set(map(_seeds, trainings))
+    seeds = set(map(seeds_of, trainings))
     return all(len(training.config) > 1 for training in trainings) and len(seeds) == len(trainings)
 
 
@@ -285,7 +287,7 @@ def describe(training: Configured, names: Sequence[str]) -> str:
 
 
 def require(wanted: str, trainings: Sequence[Configured]) -> list[str]:
-    """Return the settings that a user means. The end of a nested name is enough."""
+    """Return the settings that a user means. The end of a nested name is enough, or its start."""
     names = sorted({name for training in trainings for name in training.config}, key=len)
     offered = varying(trainings)
     names.sort(key=lambda name: name not in offered)
@@ -293,10 +295,11 @@ def require(wanted: str, trainings: Sequence[Configured]) -> list[str]:
     for text in [wanted] if wanted in names else filter(None, map(str.strip, wanted.split(","))):
         ways = (str, vocabulary.key, lambda name: vocabulary.key(re.split(r"[./]", name)[-1]))
         fitting = (name for reduce in ways for name in names if reduce(name) == reduce(text))
-        if (name := next(fitting, None)) is None:
+        section = [name for name in offered or names if name.startswith(f"{text}.")]
+        if not (meant := list(itertools.islice(fitting, 1)) or section):
             advice = f"Choose from {listed(offered, 30)}."
             if not offered:
                 advice = "None varies here: put each run's config, in JSON or YAML, beside its log."
             raise InputError(f'No run has the hyperparameter "{text}". {advice}', "group_by")
-        found.append(name)
+        found += meant
     return found

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._decoding.configs import unfolded
 from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.hyperparameters import is_task_key
 from gae_core._logs.log import Parsed
@@ -118,7 +119,7 @@ def _layered(defaults: Sequence[Config], files: list[Config], sources: Sequence[
     for source in reversed(sources):
         is_echo, own = is_known and source.file.is_rounded, source.log.config.items()
         config |= {n: value for n, value in own if not (is_echo and vocabulary.is_tuned(n))}
-    return config
+    return unfolded(config)
 
 
 def _key(file: Parsed) -> Parts:
