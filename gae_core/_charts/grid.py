@@ -14,10 +14,12 @@ from gae_core._charts.group_marks import Key, stacked
 from gae_core._charts.lines import (
     REST_OPACITY,
     band_opacity,
+    gap_between,
     line_layers,
     line_rows,
     on_log_scales,
     rest_layer,
+    side_by_side,
 )
 from gae_core._report import Drawing, Look
 from gae_core._settings.curves import CurveSettings
@@ -56,6 +58,7 @@ def grid(
         layout.PAGE_HEIGHT - 2 * _MARGIN - legend.height - below,
     )
     placed = layout.lay_out(panels, settings, room)
+    has_one_x = all(len({x for line in p.lines for x in line.x[:2]}) == 1 for p in panels)
     plan = {
         **placed._asdict(),
         "cells": [
@@ -72,6 +75,7 @@ def grid(
         ],
         "groups": list(zip(key.groups, key.colours(), key.dashes(), strict=True)),
         "axes": axes,
+        "gap": gap_between(key, 0.8 * placed.width) if has_one_x else 0,
         "notes": notes,
         "font_sizes": [size, layout.title_size(settings), layout.SMALL * size],
         "band_opacity": band_opacity(len(key.groups)),
@@ -81,6 +85,9 @@ def grid(
         "y_title_lift": (below - size + legend.height * (-1) ** (palette.legend == "top")) / 2,
         "extra_height": layout.PAGE_HEIGHT - room[1],
     }
+    if not axes.x:
+        no_ticks = {"ticks": [], "labels": []}
+        plan["cells"] = [cell | {"x": cell["x"] | no_ticks} for cell in plan["cells"]]
     if settings.log_y and (settings.baseline or 0) <= 0:
         plan["cells"] = [cell | {"baseline": None} for cell in plan["cells"]]
     rows = on_log_scales(_rows(panels, look.points), *Limits.of(settings))
@@ -130,7 +137,9 @@ def _spec(plan: dict[str, Any], key: Key, settings: CurveSettings) -> dict[str, 
     x = alt.X(**channel("x", grid=False, labelFlush=True, **frame))
     y = alt.Y(**channel("y", domain=False, tickWidth=0.5))
     base = alt.Chart().encode(x=x).transform_filter("datum.group")
-    legend, band, line, *lone = line_layers(base.transform_filter("!datum.fewer_runs"), key, y)
+    offset = {"xOffset": side_by_side(key, plan["gap"])} if plan["gap"] else {}
+    whole = base.transform_filter("!datum.fewer_runs")
+    legend, band, line, *lone = line_layers(whole, key, y, **offset)
     if plan["width"] < 120:
         line.mark.strokeWidth = 1
     once = alt.Chart().transform_aggregate(rows="count()", groupby=["panel"])
@@ -150,7 +159,7 @@ def _spec(plan: dict[str, Any], key: Key, settings: CurveSettings) -> dict[str, 
     ).properties(name=PRINTED)
     rest = rest_layer(base, key, y)
     under = alt.Title(
-        plan["axes"].x,
+        plan["axes"].x or " ",  # An empty title would take the note with it.
         subtitle=plan["notes"] or alt.Undefined,
         orient="bottom",
         anchor="middle",

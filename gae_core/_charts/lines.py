@@ -57,9 +57,13 @@ def on_log_scales(rows: pd.DataFrame, x: Limits, y: Limits) -> pd.DataFrame:
     return rows
 
 
-def side_by_side(key: Key) -> alt.ExprRef:
-    """Return each group's offset in pixels, for a chart in which all have one and the same x."""
-    gap = min(6 if key.look.medium == "paper" else 16, 120 / len(key.groups))
+def gap_between(key: Key, room: float = 120) -> float:
+    """Return the pixels between groups that all have one and the same x."""
+    return min(6 if key.look.medium == "paper" else 16, room / max(1, len(key.groups)))
+
+
+def side_by_side(key: Key, gap: float) -> alt.ExprRef:
+    """Return each such group's offset."""
     place = f"indexof(domain('color'), datum.group) - {(len(key.groups) - 1) / 2}"
     return alt.ExprRef(f"({place}) * {gap}")
 

@@ -12,6 +12,7 @@ from gae_core._charts import theme
 from gae_core._charts.curve_data import Axes, GroupCurves, Limits, Palette, counts_whole
 from gae_core._charts.group_marks import NUMBER, Key, axis, stacked
 from gae_core._charts.lines import (
+    gap_between,
     hover_layer,
     line_layers,
     line_rows,
@@ -190,7 +191,8 @@ def _spec(
 ) -> dict[str, Any]:
     look = key.look
     screen = look.medium == "screen"
-    x = x_channel(axis(axes.x, look, side="x", grid=False, tickMinStep=int(whole_x)), limits[0])
+    ticks: dict[str, Any] = {"tickMinStep": int(whole_x)} if axes.x else {"values": []}
+    x = x_channel(axis(axes.x, look, side="x", grid=False, **ticks), limits[0])
     y = y_channel(axis(axes.y, look, side="y"), limits[1], domain=alt.ExprRef("y_ends"))
 
     def source(name: str) -> alt.Chart:
@@ -200,7 +202,7 @@ def _spec(
     def part(name: str, chart: alt.Chart) -> alt.Chart:
         return chart.transform_filter(theme.visible("part", f"'{name}'")) if screen else chart
 
-    offset = {"xOffset": side_by_side(key)} if is_one_x else {}
+    offset = {"xOffset": side_by_side(key, gap_between(key))} if is_one_x else {}
     legend, band, line, whiskers, dots = line_layers(
         source("lines").transform_filter("!datum.fewer_runs"), key, y, **offset
     )
@@ -317,6 +319,6 @@ def _tooltip(axes: Axes, band: bool) -> list[alt.Tooltip]:
         "n": "runs",
     }
     return [
-        alt.Tooltip("x:Q", title=axes.x, format=",.3~f"),
+        *[alt.Tooltip("x:Q", title=axes.x, format=",.3~f")] * bool(axes.x),
         *(alt.Tooltip(f"{name}:Q", title=title, format=NUMBER) for name, title in titles.items()),
     ]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
+from scipy import stats
 
 from gae_core import InputError, export
 from gae_core._cli.commands import main
@@ -99,6 +100,16 @@ def test_the_script_redraws_the_curves_and_saves_a_pdf_of_its_name(tmp_path):
         close(line.get_xydata(), curve[curve.task == task][["x", "smoothed"]])
         assert "".join(panel.get_title().split()) == task and panel.get_ylim()[1] == 950
         assert len(panel.collections) == 4 and panel.lines[-1].get_ydata() == [300, 300]
+
+
+def test_the_script_draws_the_whiskers_of_final_scores_side_by_side(tmp_path):
+    runs = [run for group in "ab" for run in seeds([[1.0], [2.0], [4.0]], group=group)]
+    [panel] = redrawn(analyze(runs), tmp_path / "scores.py").axes
+    whiskers = [line for line in panel.lines if len(line.get_xydata()) == 2]
+    interval = stats.t.interval(0.95, 2, 7 / 3, stats.sem([1, 2, 4]))
+    close([line.get_ydata() for line in whiskers], [interval] * 2, rtol=1e-5)
+    one, other = (line.get_transform().transform(line.get_xydata())[0, 0] for line in whiskers)
+    assert abs(one - other) > 4 and not len(panel.get_xticks())
 
 
 def test_names_stay_text_in_the_script_and_in_its_csv(tmp_path):

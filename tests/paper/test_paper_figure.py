@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,9 @@ from gae_core import InputError
 from gae_core._render import fonts, printed_chart
 from gae_core._render.export import render
 from gae_core._render.public_report import content_of
-from gae_core._report import Look
+from gae_core._report import Look, Text
 from tests.charts.test_task_curves import svg, sweep
-from tests.curves.builders import analyze, close, messages, scored, seeds
+from tests.curves.builders import analyze, blocks, close, messages, scored, seeds
 from tests.paper.benchmark import TASKS, control_runs
 
 FIVE = ["dog-run", "dog-walk", "hopper-stand", "walker-run", "walker-walk"]
@@ -183,3 +184,28 @@ def test_letters_that_no_font_has_get_a_warning():
     assert fonts.undrawable("Привет ǎ") == ""
     with pytest.warns(UserWarning, match="No font on this machine has 𐘀, so"):
         render(analyze(sweep("x", ["Привет 𐘀", "b"], points=4)), ".png")
+
+
+def final_scores(x=None):
+    cells = [(group, task) for group in "ab" for task in "uvw"]
+    return [r for g, t in cells for r in seeds([[1.0], [2.0], [4.0]], x, group=g, task=t)]
+
+
+def test_the_whiskers_of_final_scores_stand_side_by_side_and_are_whole():
+    drawing = drawn(final_scores())
+    places = re.findall(r'<line[^>]*translate\(([\d.]+),[^>]*opacity="0.5"', svg(drawing))
+    assert (len(places), len(set(places))) == (8, 2)
+    low, high = drawing.spec["usermeta"]["plan"]["cells"][0]["y"]["limits"]
+    summary = drawing.datasets["lines"].query("panel == 0")
+    assert low <= summary.low.min() < summary.high.max() <= high
+
+
+def test_final_scores_with_no_x_are_not_said_to_be_at_an_episode():
+    def words(runs):
+        content = content_of(analyze(runs))
+        verdicts = [block.text for block in blocks(analyze(runs), Text) if block.role == "verdict"]
+        captions = [content.figure().caption, content.results().title]
+        return " ".join([*verdicts, *captions, *texts(svg(drawn(runs)))])
+
+    assert not re.search("episode|during training|last tenth|Lines", words(final_scores()))
+    assert "at step 500" in words([replace(run, x_unit="step") for run in final_scores([500])])

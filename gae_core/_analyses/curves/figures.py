@@ -2,19 +2,19 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import partial
 
 import numpy as np
 
 from gae_core._analyses.curves.groups import Group
-from gae_core._analyses.curves.tasks import Task, axes
+from gae_core._analyses.curves.tasks import Task, axes, have_no_x
 from gae_core._analyses.curves.words import AGGREGATES, band_name, caption
 from gae_core._charts.colours import LIGHT, resembles
 from gae_core._charts.curve_data import Axes, GroupCurves, Line, Palette, RunCurve, Style
 from gae_core._finding import Finding
-from gae_core._numbers import listed
+from gae_core._numbers import Floats, listed
 from gae_core._report import Chart, Drawing, Look
 
 ALL_DRAWN = 12
@@ -128,10 +128,11 @@ def unknown_names(task: Task) -> Iterator[Finding]:
 
 
 def axis_titles(tasks: Sequence[Task]) -> Axes:
-    """Return what the user calls x and y, or else what the logs do."""
-    measured, settings = axes([run for task in tasks for run in task.runs]), tasks[0].settings
+    """Return what the user calls x and y, or else what the logs do. Bare scores have no x."""
+    runs, settings = [run for task in tasks for run in task.runs], tasks[0].settings
+    measured = axes(runs)
     logged = "reward" if measured.y == "r" else measured.y  # As in Stable-Baselines3's monitors.
-    return Axes(settings.x_label or measured.x, settings.y_label or logged)
+    return Axes(settings.x_label or measured.x * (not have_no_x(runs)), settings.y_label or logged)
 
 
 def capitalized(title: str) -> str:
@@ -158,9 +159,13 @@ def rest(group: Group) -> Line:
 def reach(groups: Sequence[Group]) -> tuple[float, float]:
     """Return the range of the smoothed runs and of whiskers. A band does not stretch the y axis."""
     values = [run.cut(group.span).y for group in groups for run in group.smoothed]
-    lone = (each for each in map(line, groups) if len(each.x) == 1)
-    values += [end for each in lone for end in (each.low, each.high)]
-    every = np.concatenate([[np.nan], *values])
+    return with_whiskers(values, map(line, groups))
+
+
+def with_whiskers(values: Sequence[Floats], lines: Iterable[Line]) -> tuple[float, float]:
+    """Return the range of some values, and of the intervals of the lines that are one point."""
+    ends = (end for each in lines if len(each.x) == 1 for end in (each.low, each.high))
+    every = np.concatenate([[np.nan], *values, *ends])
     return float(np.fmin.reduce(every)), float(np.fmax.reduce(every))
 
 

@@ -9,7 +9,7 @@ from gae_core._analyses.curves.figures import palette
 from gae_core._analyses.curves.findings import score_warnings
 from gae_core._analyses.curves.ranking import MOST_PAIRED, Pair, Standing
 from gae_core._analyses.curves.tables import frame
-from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.tasks import Task, have_no_x
 from gae_core._analyses.curves.verdict import headline
 from gae_core._analyses.curves.words import digits, interval, measure_name, percent
 from gae_core._charts.curve_data import MOST_GROUPS, IntervalRow
@@ -60,7 +60,8 @@ def _sentence(task: Task, pair: Pair) -> str:
         a=a.group.label, b=b.group.label, gap=shown(gap.value, decimals), better=task.meaning.better
     )
     claim = claim if gap.value else f"{both} are level"
-    claim = f"At {ranking.unit} {position(ranking.budget)}, {claim}"
+    if not have_no_x(task.runs):
+        claim = f"At {ranking.unit} {position(ranking.budget)}, {claim}"
     support = f"{a.runs} and {b.runs} runs"
     if min(a.runs, b.runs) < 2:
         return f"{claim} ({support}), but a test needs two runs or more in each group."

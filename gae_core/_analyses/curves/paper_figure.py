@@ -8,7 +8,7 @@ import numpy as np
 from gae_core._analyses.curves import figures
 from gae_core._analyses.curves.groups import Group
 from gae_core._analyses.curves.scores import Scores
-from gae_core._analyses.curves.tasks import Task, axes
+from gae_core._analyses.curves.tasks import Task, are_scores, axes
 from gae_core._analyses.curves.words import AGGREGATES, band_name, caption, percent, smoothing_name
 from gae_core._charts.curve_data import Line, Panel
 from gae_core._curves import aggregates
@@ -52,8 +52,10 @@ def paper_figure(scores: Scores) -> Chart:
 
     y = figures.axis_titles(tasks).y
     where = f" on {tasks[0].label if len(tasks) == 1 else counted(len(tasks), 'task')}"
-    sentences = [f"{figures.capitalized(y)} during training{where * bool(tasks[0].label)}."]
-    sentences += [caption(groups, axes([run for task in tasks for run in task.runs]).x)]
+    runs = [run for task in tasks for run in task.runs]
+    when = "" if are_scores(runs) else " during training"
+    sentences = [f"{figures.capitalized(y)}{when}{where * bool(tasks[0].label)}."]
+    sentences += [caption(groups, axes(runs).x)]
     sentences += [*summary[1:]] if summary else []
     sentences += dict.fromkeys([*[figures.PALE] * pale, *figures.remarks(tasks, groups)])
     if hidden := [label for n, label in tasks[0].labels.items() if n in settings.hidden_groups]:
@@ -106,7 +108,8 @@ def _summary(scores: Scores, names: set[str]) -> tuple[Panel, str] | None:
         sentence += f", normalized by {by}{' so that higher is better' * turned}"
     if absent := [labels[n] for n in labels if n in names - {curve.group for curve in curves}]:
         sentence += f"; it leaves out {listed(absent)}, for lack of results on all of them"
-    return Panel(title, lines, rests, summary=True, normalized=not alike), f"{sentence}."
+    reach = figures.with_whiskers([], lines)
+    return Panel(title, lines, rests, reach, summary=True, normalized=not alike), f"{sentence}."
 
 
 def _beyond(curve: Line, scores: Scores, statistic: str) -> Line:
@@ -138,8 +141,9 @@ def _note(groups: Sequence[Group], pale: bool) -> Iterator[str]:
         return
     single = all(len(group.runs) == 1 for group in groups)
     kind = "one run each" if single else f"{AGGREGATES[groups[0].settings.aggregate]} of runs"
-    yield f"Lines: {kind}, {smoothing_name(groups)}."
+    are_dots = are_scores(run for group in groups for run in group.runs)
+    yield f"Dots: {kind}." if are_dots else f"Lines: {kind}, {smoothing_name(groups)}."
     if band := band_name(groups):
-        yield f"Bands: {band}."
+        yield f"{'Whiskers' if are_dots else 'Bands'}: {band}."
     if pale:
         yield "Pale lines: fewer runs."

@@ -10,7 +10,7 @@ import pandas as pd
 from gae_core._analyses.curves.figures import axis_titles, capitalized
 from gae_core._analyses.curves.ranking import Standing
 from gae_core._analyses.curves.scores import Scores
-from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.tasks import Task, are_scores, have_no_x
 from gae_core._analyses.curves.words import AGGREGATES, between, percent
 from gae_core._curves.bands import Estimate, at_bounds
 from gae_core._curves.series import present
@@ -210,6 +210,8 @@ def _caption(tasks: Sequence[Task], runs: str, bold: bool) -> str:
         if any(at_bounds(present(s.scores), bounds) for t in tasks for s in t.ranking.scored):
             cell += " (Clopper-Pearson where every run is at a bound)"
     caption = f"{subject} {budget}: {cell}. A run's score is {of_run}."
+    if settings.measure == "final" and are_scores(every := [r for t in tasks for r in t.runs]):
+        caption = f"{capitalized(titles.y) if have_no_x(every) else f'{subject} {budget}'}: {cell}."
     if bold:
         best = " or ".join(dict.fromkeys(task.meaning.best for task in tasks))
         corrected = ", Bonferroni-corrected" * any(len(t.ranking.scored) > 2 for t in tasks)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, partial
 
 from gae_core._analyses.curves.groups import Group
@@ -129,6 +129,16 @@ def split(runs: Sequence[Run], settings: CurveSettings) -> list[Task]:
     for task in found:
         task._peers = peers
     return found
+
+
+def are_scores(runs: Iterable[Run]) -> bool:
+    """Say whether each run is one value, and so no curve."""
+    return all(len(run.x) == 1 for run in runs)
+
+
+def have_no_x(runs: Iterable[Run]) -> bool:
+    """Say whether each run is one value, which was only numbered."""
+    return all(len(run.x) == 1 == run.x[0] and run.x_unit == "episode" for run in runs)
 
 
 def axes(runs: Sequence[Run]) -> Axes:

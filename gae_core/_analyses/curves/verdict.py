@@ -4,7 +4,7 @@ import numpy as np
 
 from gae_core._analyses.curves.groups import Group
 from gae_core._analyses.curves.ranking import Ranking, Standing
-from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.tasks import Task, have_no_x
 from gae_core._analyses.curves.words import digits, interval, percent, sorted_into
 from gae_core._curves.bands import mean_interval
 from gae_core._curves.convergence import FEWEST_POINTS
@@ -48,7 +48,7 @@ def verdict(task: Task) -> Text:
         text = _result(task, standing)
     else:
         text = f"{group.label} has no score; see why below."
-    if not group.final_runs:
+    if not group.final_runs or have_no_x(task.runs):
         return Text(text, "verdict")
     trend = _TRENDS[group.convergence.status].format(unit=unit, at=position(group.convergence.at))
     text += f" The curve of {group.label}" if len(task.groups) > 1 else " Its curve"
@@ -76,7 +76,8 @@ def _result(task: Task, standing: Standing) -> str:
         support = f"{percent(settings.confidence)} interval {ends}; {support}"
     support += f"; caution: {standing.caution}" * bool(standing.cautions)
     whom = "with every group scored" if len(means) > 1 else "scored"
-    text = f"{subject} {claim} ({support}), {whom} at {ranking.unit} {position(ranking.budget)}."
+    where = f", {whom} at {ranking.unit} {position(ranking.budget)}"
+    text = f"{subject} {claim} ({support}){'' if have_no_x(task.runs) else where}."
     if meaning.sign < 0:
         text += f" Lower is better{'' if settings.direction else ', going by the name'}."
     return text
@@ -153,6 +154,8 @@ def cards(task: Task) -> list[Cards]:
     group, unit = task.focus, task.axes.x
     name = group.label if len(group.label) <= _CARD_LETTERS else f"{group.label[:_CARD_LETTERS]}…"
     whose = f" of {name}" if len(task.groups) > 1 else ""
+    if have_no_x(task.runs):
+        return [Cards([_final(task, whose)])]
     rows = [[_final(task, whose), *_shape(group, unit), _convergence(group, unit)]]
     if task.settings.baseline is not None:
         rows.append(_crossings(group, unit))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from gae_core._analyses.curves.groups import Group
-from gae_core._analyses.curves.tasks import Task
+from gae_core._analyses.curves.tasks import Task, are_scores
 from gae_core._curves.bands import Estimate, median_level
 from gae_core._curves.comparison import Difference
 from gae_core._curves.series import Span
@@ -117,18 +117,22 @@ def caption(groups: Sequence[Group], unit: str) -> str:
     settings = groups[0].settings
     runs = between(len(group.runs) for group in groups)
     lines = "One run" if runs == "1" else f"The {AGGREGATES[settings.aggregate]} of {runs} runs"
-    smoothing = smoothing_name(groups)
+    are_dots = are_scores(run for group in groups for run in group.runs)
+    smoothing = "with one value" + " each" * (runs != "1") if are_dots else smoothing_name(groups)
     each = "each " * (runs != "1" and smoothing.startswith("smoothed"))
     sentences = [f"{lines}{' per group' * (len(groups) > 1)}, {each}{smoothing}."]
     if band := band_name(groups):
         pointwise = groups[0].band_kind == "ci"
-        method = f" ({_INTERVALS[settings.aggregate]}, at each {unit})" if pointwise else ""
-        sentences.append(f"Band: {band}{method}.")
+        where = "" if are_dots else f", at each {unit}"
+        method = f" ({_INTERVALS[settings.aggregate]}{where})" if pointwise else ""
+        sentences.append(f"{'Whiskers' if are_dots else 'Band'}: {band}{method}.")
     if any(group.aligned.method == "bins" for group in groups):
         sentences.append("Points are means over equal bins.")
     clips = {"below": settings.clip_low, "above": settings.clip_high}
     if limits := [f"{side} {value:g}" for side, value in clips.items() if value is not None]:
         sentences.append(f"Values are clipped {' and '.join(limits)}.")
+    if are_dots:
+        return " ".join(sentences)
     span = Span(min(g.span.start for g in groups), max(g.span.end for g in groups))
     rule = "with every point kept" if settings.keep_all else "as far as all of a group's runs reach"
     rule = "" if runs == "1" else f", {rule}"
