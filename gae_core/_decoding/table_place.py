@@ -62,7 +62,12 @@ def find_layout(text: str, name: str) -> Layout:
     # Titles, notes and units lie above the data too. The header spans it, and has known names.
     header = max(
         reversed([cells for _, cells in above]),
-        key=lambda cells: (_width(cells) >= width, _known_names(cells), min(_filled(cells), width)),
+        key=lambda cells: (
+            _width(cells) >= width,
+            _known_names(cells),
+            min(_filled(cells), width),
+            len(set(cells)) > 1,
+        ),
         default=[],
     )
     if _is_no_header(header, body, width):

@@ -108,3 +108,16 @@ def test_a_footer_does_not_hide_the_settings():
     ]
     runs = read({"a.csv": "seed,step,reward,lr\n" + "".join(lines) + "total,,400,\n"})
     assert [run.group for run in runs] == ["lr=0.1", "lr=0.3"]
+
+
+@pytest.mark.parametrize(("goes_on", "lengths"), [(True, [3 * N]), (False, [N] * 3)])
+def test_with_no_x_a_rate_parts_runs_only_where_the_reward_starts_anew(goes_on, lengths):
+    curves = (EPISODES + N * i * goes_on + random.normal(size=N).round(2) for i in range(3))
+    frames = (run(episode=None, reward=y, lr=10.0**-i) for i, y in enumerate(curves))
+    assert [len(each.y) for each in read_rows(*frames)] == lengths
+
+
+def test_total_steps_beside_lengths_that_reach_their_limit_is_no_setting():
+    steps = np.where(EPISODES % 10, 200, 150)
+    frames = [run(seed=seed, steps=steps, total_steps=steps.cumsum()) for seed in range(3)]
+    assert [each.x[-1] for each in read_rows(*frames)] == [steps.sum()] * 3

@@ -93,3 +93,9 @@ def test_too_many_scores_are_refused_before_they_become_runs(monkeypatch):
     monkeypatch.setattr(_limits, "RUNS", 20)
     with pytest.raises(InputError, match="more than 20 runs"):
         read({"ppo.json": json.dumps(scores(0))})
+
+
+def test_a_row_of_units_below_the_tasks_is_no_header():
+    plain = SAVED["csv"](scores(0))
+    with_units = plain.replace("\n", "\npts,pts,pts,pts,pts\n", 1)
+    assert by_cell(read({"dqn.csv": with_units})) == by_cell(read({"dqn.csv": plain}))

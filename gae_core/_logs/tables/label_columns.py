@@ -12,6 +12,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._logs.labels.name_parts import take_task
 from gae_core._logs.paths import natural
+from gae_core._logs.scales import goes_on_from
 from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.columns import Columns, label
 from gae_core._logs.tables.episodes import is_step_of_episode, of_steps
@@ -225,6 +226,8 @@ def _settings(
         # With no x to repeat, only long blocks tell a setting from a value that decays and stays.
         if not x and (10 * _blocks(codes) > len(codes) or np.bincount(codes).min() < 5):
             continue
+        if not x and _is_schedule(codes, numbers):
+            continue
         if name in numbers and not (np.isfinite(numbers[name]).all() and (x or name.isalpha())):
             continue
         finer = row_codes([known, codes]) if len(known) else codes
@@ -237,6 +240,12 @@ def _settings(
         if not x or (is_planned and _starts_together(codes, x[0])):
             found[name], known = _kind_of_setting(name, column), finer
     return found
+
+
+def _is_schedule(codes: Codes, numbers: dict[str, Floats]) -> bool:
+    """Say whether the reward goes on from where it was when a column first changes."""
+    y = numbers.get(vocabulary.best_reward(numbers) or "")
+    return y is not None and goes_on_from(y[codes == 0], y[codes == 1])
 
 
 def _is_set_for_each_pass(
