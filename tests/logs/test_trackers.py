@@ -195,3 +195,11 @@ def test_the_environments_steps_beat_the_optimizers(tag, last):
         )
     }
     assert read(files)[0].x[-1] == last
+
+
+def test_a_printed_network_names_no_group_where_a_setting_tells_the_same():
+    files = {}
+    for i, (size, seed) in enumerate(itertools.product([32, 64], range(2))):
+        state = {"size": size, "seed": seed, "policy": f"Policy(\n  (0): LSTM(4, {size})\n)"}
+        files |= {f"{i}/config.json": json.dumps(state), f"{i}/progress.csv": table(i)}
+    assert sizes(read(files)) == {"size=32": 2, "size=64": 2}

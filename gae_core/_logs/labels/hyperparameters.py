@@ -246,10 +246,11 @@ def _fewest(names: set[str], members: list[Member]) -> list[str]:
     has_tasks = len(dict(members)) > 1
 
     def rank(name: str) -> tuple[object, ...]:
-        count = len({training.config.get(name) for _, training in members})
+        count = len(found := {training.config.get(name) for _, training in members})
+        is_network = any("\n" in str(value) for value in found)  # as PyTorch prints one
         # Across tasks, a setting with many values was tuned for each, and makes no method.
         is_tuned, shared = vocabulary.is_tuned(name), count * has_tasks
-        return not _is_method(name), shared, not is_tuned, count, len(name), name
+        return is_network, not _is_method(name), shared, not is_tuned, count, len(name), name
 
     kept, classes = [], [hash(task) for task, _ in members]
     for name in sorted(names, key=rank):
