@@ -131,6 +131,7 @@ _ROLES = {
     "metric": "tag metric metric_name key",
     "worker": "worker worker_id env_idx env_index rank",
 }
+_IN_CONFIG = re.compile(r"^(run\.)?(config|params?|hparams)[./_]")
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 
 NUMBERED_RUN = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
@@ -414,4 +415,18 @@ def step_unit(tag: str) -> str:
 
 def role(name: str) -> str | None:
     """Say whether a column names the group, task, seed, run, metric or worker."""
-    return _ROLE_OF.get(key(re.sub(r"^(config|params?|hparams|tags)[./_]", "", name)))
+    return _ROLE_OF.get(key(unqualified(re.sub(r"^tags[./_]", "", name))))
+
+
+def unqualified(name: str) -> str:
+    """Drop what a tracker's export puts before the name of a setting.
+
+    >>> unqualified("config/lr"), unqualified("run.hparams.seed"), unqualified("loss")
+    ('lr', 'seed', 'loss')
+    """
+    return _IN_CONFIG.sub("", name)
+
+
+def is_in_config(name: str) -> bool:
+    """Say whether a tracker's export names a column as a setting."""
+    return bool(_IN_CONFIG.match(name))

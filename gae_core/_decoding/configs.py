@@ -17,7 +17,7 @@ Setting = bool | int | float | str
 _LARGEST_YAML = 2_000_000
 _MOST_VALUES = 200_000
 _DEEPEST = 50
-_LONGEST_SECTION = 10_000
+_LONGEST_SECTION = 100_000
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,29})", re.A)
 _FLOAT = re.compile(r"[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+)$", re.I | re.A)
 _ARGUMENT = re.compile(r"[-+]{0,2}([A-Za-z_][\w./-]*)(?:=(.*))?")
@@ -79,12 +79,18 @@ def unfolded(settings: Mapping[str, Setting]) -> dict[str, Setting]:
     """
     found: dict[str, Setting] = {}
     for name, value in settings.items():
-        section = {}
-        if isinstance(value, str) and value.startswith("{'") and len(value) < _LONGEST_SECTION:
-            with contextlib.suppress(ValueError, RecursionError):
-                section = dict(_leaves(json.loads(as_json(value)), f"{name}.", _DEEPEST))
-        found |= without_secrets(section) if section else {name: value}
+        is_printed = isinstance(value, str) and value.startswith("{'")
+        found |= (is_printed and section(str(value), f"{name}.")) or {name: value}
     return found
+
+
+def section(text: str, prefix: str) -> dict[str, Setting]:
+    """Return the settings in a dictionary that was printed or written as JSON, if it is one."""
+    if text.startswith("{") and len(text) < _LONGEST_SECTION:
+        with contextlib.suppress(ValueError, RecursionError):
+            tree = json.loads(as_json(text) if text.startswith("{'") else text)
+            return without_secrets(dict(_leaves(tree, prefix, _DEEPEST)))
+    return {}
 
 
 def typed(text: str) -> Setting:

@@ -79,6 +79,7 @@ class Log:
         group, task, seed: The labels that the file gives outright.
         constants: The hyperparameters that it logs as metrics, and that never change.
         fields: All that it states once, of which only the plain settings are in `config`.
+        rows: In the first log of a table that has a row for each run, those by the runs' names.
         stacked: It is a table with no column for the run, whose rows may belong to several.
         columns: Where the file does not say whether its series are runs or metrics, the guess.
         is_by_episode: It has a row for each episode.
@@ -96,6 +97,7 @@ class Log:
     config: Config = field(default_factory=dict)
     constants: Mapping[str, str] = field(default_factory=dict)
     fields: Config = field(default_factory=dict)
+    rows: Mapping[str, Config] = field(default_factory=dict)
     stacked: bool = False
     columns: ColumnGuess | None = None
     is_by_episode: bool = False

@@ -54,6 +54,7 @@ def doubt_groups(
     _doubt_parted_seeds(labels, doubts)
     _doubt_counted_groups(labels, doubts)
     _doubt_teams(labels, doubts)
+    _doubt_invented(labels, doubts)
 
 
 def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
@@ -66,6 +67,19 @@ def _doubt_strays(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
             "belongs to, unlike the other runs. If it is left over, exclude it."
         )
         doubts.suspects += strays
+
+
+def _doubt_invented(labels: Mapping[Training, Labels], doubts: Doubts) -> None:
+    """Doubt groups that only names such as bold-owl-12 or x7k2m9qa make."""
+    bare = [t for t in labels if not (t.config or t.group or t.algorithms)]
+    names = {part for t in bare for part in t.parts[-2:] if name_parts.is_invented(part)}
+    ends = {name.rpartition("-")[2] for name in names}
+    is_most = 2 * len(ends) > len(labels) and len(ends) == len(names) > 2
+    if is_most and 2 * len({label.group for label in labels.values()}) > len(labels):
+        doubts.on_files["invented"] = (
+            f"Names such as {listed(sorted(names), 2)} do not say which runs are seeds of one "
+            "method. Add their configs, or a table with each one's name, algorithm and seed."
+        )
 
 
 def _doubt_counted_tasks(tasks: set[str], doubts: Doubts) -> None:

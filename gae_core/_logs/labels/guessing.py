@@ -26,7 +26,7 @@ from gae_core._vocabulary import ALGORITHM
 _FILLER = (
     "logs?|logdir|results?|runs?|data|outputs?|rewards?|returns?|scores?|progress|tensorboard|tb"
     "|monitor|plots?|curves?|csv|jsonl?|npy|txt|episodes?|episodic|history|metrics|export|experiments?|seeds?"
-    "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
+    "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?|df"
 )
 _MANY_RUNS = 100
 _SUITE = re.compile(
@@ -65,8 +65,8 @@ def guess_labels(
     # Beside rewards_2, the name rewards is no longer mute.
     counted = {(*t.parts[:-1], _COUNT.sub("", t.parts[-1])) for t in trainings if _is_counted(t)}
     alone = [keys[t.lead.key] == 1 and t.parts not in counted for t in trainings]
-    pairs, are_invented = zip(trainings, alone, strict=True), _are_invented(trainings)
-    paths = ["/".join(_telling_parts(*pair, shared, are_invented))[:500] for pair in pairs]
+    pairs, invented = zip(trainings, alone, strict=True), _invented(trainings)
+    paths = ["/".join(_telling_parts(*pair, shared, invented))[:500] for pair in pairs]
     hosts = [training.lead.file.host for training in trainings]
     texts = list(map(with_plain_counts, unstamped(paths, hosts)))
     texts, tasks = take_tasks(texts, trainings, doubts)
@@ -166,15 +166,28 @@ def _is_counted(training: Training) -> bool:
     return bool(training.parts and _COUNT.search(training.parts[-1]))
 
 
-def _are_invented(trainings: Sequence[Training]) -> bool:
-    """Tell the likes of bold-owl-12, whose parts hardly come again, from dense-reward-1."""
-    names = list(filter(name_parts.is_invented, (p for t in trainings for p in t.parts[-2:])))
+class _Invented(NamedTuple):
+    """The parts of paths that a tracker may have made up, and whether they plainly are."""
+
+    parts: set[str]
+    are_plain: bool
+
+
+def _invented(trainings: Sequence[Training]) -> _Invented:
+    """Tell the likes of bold-owl-12, whose words hardly come again, from dense-reward-1."""
+    parts = Counter(part for training in trainings for part in training.parts)
+    # A script that seeds Python's generator gets one name again and again, and an id follows it.
+    made_up = {part for part in parts if name_parts.is_invented(_ID.sub("", part))}
+    ids = {part for part, runs in parts.items() if runs == 1 and re.fullmatch("[a-z0-9]{8}", part)}
+    if 2 * len(ids & made_up) > len(ids) > 3:  # Some of W&B's ids look like words.
+        made_up |= ids
+    names = [part for t in trainings for part in t.parts[-2:] if name_parts.is_invented(part)]
     found = {word for name in names for word in name.split("-")}
-    return len(names) > 2 and len(found) > 2.7 * len(names)
+    return _Invented(made_up, len(names) > 2 and len(found) > 2.7 * len(names))
 
 
 def _telling_parts(
-    training: Training, is_alone: bool, shared: int, are_invented: bool
+    training: Training, is_alone: bool, shared: int, invented: _Invented
 ) -> list[str]:
     """Leave out an upload's number, a file's name such as eval, and an invented name."""
     lead = training.lead
@@ -183,9 +196,8 @@ def _telling_parts(
     is_mute = is_mute and not any(map(str.isdigit, training.parts[-1]))
     telling = training.parts[shared : len(training.parts) - is_mute]
     parts = [part for part in telling if not re.fullmatch(r"upload \d+", part)]
-    is_told = training.config or (are_invented and training.algorithms)
-    # A script that seeds Python's generator gets one name again and again, and an id follows it.
-    return [p for p in parts if not (is_told and name_parts.is_invented(_ID.sub("", p)))]
+    is_told = training.config or (invented.are_plain and training.algorithms)
+    return [part for part in parts if not (is_told and part in invented.parts)]
 
 
 def _is_plain(source: Source) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._logs.labels.name_parts import take_task
+from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.paths import natural
 from gae_core._logs.scales import goes_on_from
 from gae_core._logs.tables.axis_columns import find_axes
@@ -74,7 +75,24 @@ def label_roles(
         may_part = "seed" in roles.values() or vocabulary.is_tuned(name)
         if may_part and _parts_passes(columns[name], [columns[n] for n in roles], x[0]):
             roles[name] = "setting"
+        elif _names_passes(name, columns[name], [columns[n] for n in roles], x[0]):
+            roles[name] = "run"
     return roles
+
+
+def _names_passes(name: str, column: NDArray[Any], labels: list[NDArray[Any]], x: Floats) -> bool:
+    """Say whether each pass has a word of its own, which is no time and, of two, no outcome."""
+    if not _parts_passes(column, labels, x):
+        return False
+    codes, first = row_codes([column]), label(column[0])
+    is_named = distinct(codes) > 2 or "name" in name.lower() or vocabulary.names_a_run(first)
+    return is_named and not _holds_ids(column) and distinct(codes) == _blocks(codes)
+
+
+def _holds_ids(column: NDArray[Any]) -> bool:
+    """Say whether its first and last cells differ, and only in a hash or a time."""
+    ends = {cell[:200] for cell in (column[0], column[-1]) if isinstance(cell, str)}
+    return len(ends) > len(set(map(without_stamps, ends)))
 
 
 def _breaks_ties(x: Floats, count: Floats) -> bool:
@@ -210,7 +228,7 @@ def _settings(
     known = row_codes([*x, *(columns[name] for name in roles)])
     seeds = [columns[name] for name, role in roles.items() if role in ("seed", "run")]
     found = {}
-    for name in others:
+    for name in sorted(others, key=lambda name: _holds_ids(columns[name])):
         column = columns[name]
         if len(known) and distinct(known) == len(known):
             break
@@ -257,6 +275,8 @@ def _is_set_for_each_pass(
 
 def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
     """Say what a column that parts the trainings is, by the words in its name and its cells."""
+    if _holds_ids(column):
+        return "run"
     cells = sorted({label(cell) for cell in set(column)}, key=natural)
     stem = _OF_A_LABEL.sub("", vocabulary.key(name))
     is_count = (len(cells) > 2 or stem != "training") and any(

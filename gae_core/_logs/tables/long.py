@@ -30,6 +30,7 @@ from gae_core._logs.tables.counters import as_meant, counted_on
 from gae_core._logs.tables.episodes import with_returns
 from gae_core._logs.tables.label_columns import distinct, falls, label_roles, row_codes
 from gae_core._logs.tables.modes import TRAINING, modes
+from gae_core._logs.tables.run_rows import naming_columns, rows_by_name, with_sections_apart
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
 from gae_core._numbers import Floats, listed
@@ -47,6 +48,20 @@ def table_logs(
     """Split a table into trainings, by its label columns or else by its column titles."""
     if not any(map(len, columns.values())):
         raise InputError(f"{source} has no rows.")
+    if not (naming := naming_columns(columns)):
+        return _logs(columns, source, lines)
+    columns = with_sections_apart(columns)
+    rows = rows_by_name(columns, naming)
+    if not any(vocabulary.reward_rank(n) or vocabulary.is_placeholder(n) for n in columns):
+        # It holds no result, and must still reach the runs that it describes.
+        columns = {**columns, "rows": np.ones(len(columns[naming[0]]))}
+    (first, *others), findings = _logs(columns, source, lines)
+    return [dataclasses.replace(first, rows=rows), *others], findings
+
+
+def _logs(
+    columns: Columns, source: str, lines: Sequence[int] | None
+) -> tuple[list[Log], list[Finding]]:
     filled = {n: c for n, c in columns.items() if c.dtype != np.float64 or not np.isnan(c).all()}
     columns = filled if len(filled) > 1 else columns
     numbers, stray_words = numbers_of(columns, source, lines)
@@ -128,7 +143,7 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
         are_fixed = ((p == p[0]).all() or (is_tuned and _is_stated_once(p)) for p in whole)
         if max(map(len, parts)) > 2 and all(are_fixed):
             for config, part in zip(configs, parts, strict=True):
-                config[re.sub(r"^(config|params|hparams)[/._]", "", name)] = typed(label(part[0]))
+                config[vocabulary.unqualified(name)] = typed(label(part[0]))
     return list(configs)
 
 

@@ -49,11 +49,14 @@ def named_array_logs(
             findings.append(Finding("array_skipped", "warning", message))
             continue
         may_have_labels = not vocabulary.axis_rank(name)
+        if not _row_labels(array, flat) and _names_tasks(_row_labels(array.T, flat)):
+            array = array.T  # rliable takes a column for each task.
         if may_have_labels and (key := _row_labels(array, flat)):
             along = _axes_of_rows(array, flat)
+            method = [name] * (_names_tasks(key) and not vocabulary.reward_rank(name))
             for row, y in zip(_titles(key, flat[key]), array, strict=True):
-                runs, _ = table_logs(along | {name: y}, source)
-                logs += [dataclasses.replace(run, name=(row,)) for run in runs]
+                runs, _ = table_logs(along | {"value" if method else name: y}, source)
+                logs += [dataclasses.replace(run, name=(*method, row)) for run in runs]
             labels.add(key)
         elif may_have_labels and (cells := _of_each_row(array, flat)):
             runs, notes = table_logs(_as_long_table(name, array, cells, flat), source)
@@ -81,8 +84,8 @@ def named_array_logs(
 
 
 def _slices(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> list[tuple[str, Floats]]:
-    """Part three axes by the list that names the first or, as in MATLAB, the last."""
-    for at in (0, 2) if array.ndim == 3 and array.dtype == np.float64 else ():
+    """Part three axes by the list that names one: the first, MATLAB's last, or rliable's tasks."""
+    for at in (0, 2, 1) if array.ndim == 3 and array.dtype == np.float64 else ():
         if key := _row_labels(turned := np.moveaxis(array, at, 0), flat):
             return list(zip(_titles(key, flat[key]), turned, strict=True))
     return []
@@ -106,13 +109,19 @@ def _titles(name: str, cells: NDArray[Any]) -> list[str]:
 
 def _row_labels(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> str | None:
     """Return the list, such as gammas or methods, that has another entry for each curve."""
-    for name, cells in flat.items() if len(array) < min(max(array.shape[1:]), _MOST_LABELS) else ():
+    for name, cells in flat.items() if len(array) < _MOST_LABELS else ():
         one = name.removesuffix("s").removesuffix("_value")
         is_setting = one != name and one in _SWEPT
         is_name = vocabulary.role(one) in ("group", "run") and cells.dtype == object
-        if (is_setting or is_name) and len(array) == len(cells) == len(set(cells.tolist())):
+        is_task = _names_tasks(name) and cells.dtype == object
+        is_told = is_task or ((is_setting or is_name) and len(array) < max(array.shape[1:]))
+        if is_told and len(array) == len(cells) == len(set(cells.tolist())):
             return name
     return None
+
+
+def _names_tasks(name: str | None) -> bool:
+    return vocabulary.role((name or "").removesuffix("s")) == "task"
 
 
 def _of_each_row(array: Floats, flat: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:

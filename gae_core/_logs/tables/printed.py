@@ -37,6 +37,9 @@ from gae_core._vocabulary import axis_rank, reward_rank, unit_of
 _WORDED = re.compile(r"[^\W\d](?:[ :=>#'\"(\[：)|]{1,30}|:\t{1,5})[-+−]?\.?\d")
 _TELLS = re.compile(r"(?i)\b(reward|return|score)\W{1,3}\d")
 _BEST = re.compile(rb"(?:(?:new )?best[ _])++(?=reward|score|return)", re.I)
+_TABLE_OF_RUNS = re.compile(  # as W&B's API is told to save it
+    rb'(?i)[^\r\n{:=]{0,200}\bsummary\b[\w,;\t" ]*+[\r\n]++[^\r\n]{0,200}\{'
+)
 _BYTES_JUDGED, _LINES_JUDGED = 20_000, 100
 _FEWEST_WITHOUT_X = 10
 """Fewer rewards with no x are likelier a summary of several trainings than a curve."""
@@ -49,6 +52,8 @@ def printed_logs(data: bytes, source: str) -> tuple[list[Log], list[Finding]] | 
     >>> log.series["score"].y.tolist()
     [2.5, 4.0]
     """
+    if _TABLE_OF_RUNS.match(data):
+        return None
     if not _names_rewards(data):
         return _records(data, source)
     if len(data) > _limits.PRINTED_BYTES:

@@ -11,7 +11,6 @@ from gae_core._logs.tables.columns import Columns, label
 from gae_core._numbers import Floats
 
 _OUTCOME = re.compile(r"state|status|sweep|created|runtime|duration|number|done|date.*", re.I)
-_PREFIX = re.compile(r"^(config|params?|hparams)[/._]")
 _FEW_TRIALS = 50
 
 
@@ -36,12 +35,18 @@ def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     logs = []
     for row in range(count):
         cells = {role: texts[name][row] for role, name in roles.items()}
-        config = {_PREFIX.sub("", n): typed(texts[n][row]) for n in settings if texts[n][row]}
+        filled = (name for name in settings if texts[name][row])
+        config = {vocabulary.unqualified(name): typed(texts[name][row]) for name in filled}
         series = {name: Series(y[row : row + 1], {}) for name, y in metrics.items()}
         name = cells.get("run", "")
         name = name if name and not name.isdigit() else f"trial {name or row + 1}"
         logs.append(Log(series, (name,), task=cells.get("task", ""), config=config))
     return logs
+
+
+def is_about_a_trial(name: str) -> bool:
+    """Say whether a column tells when a trial ran and how it ended."""
+    return bool(_OUTCOME.fullmatch(name))
 
 
 def _are_trials(columns: Columns, numbers: dict[str, Floats], tuned: list[str]) -> bool:
@@ -70,7 +75,7 @@ def _are_trials(columns: Columns, numbers: dict[str, Floats], tuned: list[str]) 
 def _is_setting(name: str, cells: list[str], is_number: bool) -> bool:
     if vocabulary.is_tuned(name) or vocabulary.role(name) in ("group", "seed"):
         return True
-    if vocabulary.role(name) or _OUTCOME.fullmatch(name) or vocabulary.axis_rank(name):
+    if vocabulary.role(name) or is_about_a_trial(name) or vocabulary.axis_rank(name):
         return False
     if vocabulary.key(name) in vocabulary.ROW_NUMBERS or vocabulary.is_summary(name):
         return False

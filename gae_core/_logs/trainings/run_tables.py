@@ -1,58 +1,50 @@
 """A table with a row for each run, which describes the curves beside it."""
 
-import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import typed
 from gae_core._logs.grouping import grouped
 from gae_core._logs.tables.columns import label
 from gae_core._logs.trainings.training import Training
+from gae_core._run import Config
 
 
 def apply_run_tables(trainings: Sequence[Training]) -> None:
-    """Give each curve what its row in such a table says, by its name or its id."""
-    _lend_rows(trainings)
-    _join_on_ids(trainings)
+    """Give the row for run_1 to the only curve of that name or id."""
+    rows = [(t.lead.file.path, *row) for t in trainings for row in _rows(t)]
+    tables = {path for path, _, _ in rows}
+    curves = (t for t in trainings if rows and t.lead.file.path not in tables)
+    named = grouped(((name, t) for t in curves for name in _names(t)), lambda pair: pair[0])
+    used = set()
+    for path, name, row in rows:
+        if len(found := named.get(name, [])) == 1:
+            _lend(row, found[0][1])
+            used.add(path)
+    for training in trainings if used else ():
+        if training.lead.file.path in used and training.lead.reward is None:
+            training.metrics.clear()
 
 
-def _lend_rows(trainings: Sequence[Training]) -> None:
-    """Give the row for run_1 in a table of all runs to the only log of that name."""
-    rows = [t.lead.log for t in trainings if _is_row(t)]
-    logs = [t for t in trainings if rows and len(t.lead.file.logs) == 1]
-    named = grouped(((part, t) for t in logs for part in set(t.parts[-2:])), lambda pair: pair[0])
-    for row in rows:
-        if len(found := named.get(row.name[-1], [])) == 1:
-            cells = {name: typed(label(series.y[0])) for name, series in row.series.items()}
-            lead = found[0][1].lead
-            lead.log = lead.log.with_fields({**cells, **row.config})
-
-
-def _join_on_ids(trainings: Sequence[Training]) -> None:
-    """Label the only table of curves, which has just run_id, by the one with a row for each."""
-    files = [f for f in grouped(trainings, lambda t: t.lead.file.path).values() if len(f) > 2]
-    tables = [file for file in files if all(map(_is_one_row, file))] if len(files) == 2 else []
-    if len(tables) != 1:
-        return
-    rows, curves = (
-        {(t.lead.log.name or t.seed.split("/"))[-1]: t.lead for t in file}
-        for file in sorted(files, key=lambda file: file is not tables[0])
-    )
-    labels = [{(each.log.group, each.log.task) for each in of.values()} for of in (rows, curves)]
-    are_joined = rows.keys() == curves.keys() and len(rows) == len(files[0]) == len(files[1])
-    if are_joined and len(labels[0]) > 1 and labels[1] == {("", "")}:
-        for name, source in curves.items():
-            row = rows[name].log
-            log = source.log.with_settings(row.config)
-            source.log = dataclasses.replace(log, group=row.group, task=row.task)
-
-
-def _is_one_row(training: Training) -> bool:
+def _rows(training: Training) -> Iterator[tuple[str, Config]]:
+    """Yield its table's rows, or its own values if it is a named record among others."""
+    log, logs = training.lead.log, training.lead.file.logs
+    yield from log.rows.items()
     # Any metric but the reward may have to be read from the disk again.
-    series = training.lead.log.series
-    name = vocabulary.best_reward(series) or next(filter(vocabulary.is_tuned, series), "")
-    return name in series and len(series[name].y) == 1
+    name = vocabulary.best_reward(log.series) or next(filter(vocabulary.is_tuned, log.series), "")
+    if log.name and logs[1:] and not logs[0].rows and name and len(log.series[name].y) == 1:
+        cells = {name: typed(label(series.y[0])) for name, series in log.series.items()}
+        yield log.name[-1], {**cells, **log.config}
 
 
-def _is_row(training: Training) -> bool:
-    return bool(training.lead.log.name and training.lead.file.logs[1:]) and _is_one_row(training)
+def _names(curve: Training) -> set[str]:
+    """A number in a column is an id only where no other column labels the curves."""
+    is_labelled = curve.group or curve.task or len(curve.lead.file.logs) == 1
+    ids = [n for n in curve.seed.split("/") if not (is_labelled and n.isdecimal())]
+    return {*curve.parts[-2:], *ids} - {""}
+
+
+def _lend(row: Config, curve: Training) -> None:
+    fields = {vocabulary.unqualified(name): value for name, value in row.items()}
+    stated = {vocabulary.unqualified(n): v for n, v in row.items() if vocabulary.is_in_config(n)}
+    curve.lead.log = curve.lead.log.with_fields(fields).with_settings(stated)
