@@ -131,7 +131,7 @@ _ROLES = {
     "metric": "tag metric metric_name key",
     "worker": "worker worker_id env_idx env_index rank",
 }
-_IN_CONFIG = re.compile(r"^(run\.)?(config|params?|hparams)[./_]")
+_IN_CONFIG = re.compile(r"^(run\.)?(config|params?|parameters|hparams)[./_]")
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 
 NUMBERED_RUN = re.compile(r"(seed|run|trial|rep)[\W_]?\d", re.IGNORECASE)
@@ -272,7 +272,7 @@ def is_tuned(name: str) -> bool:
     [True, True, False, False]
     """
     found = words(name)
-    if "/" in name and found[:1] not in (["config"], ["params"], ["hparams"]):
+    if "/" in name and not (is_in_config(name.lower()) and found[0] != "param"):
         return False
     is_measured = reward_rank(name) or {"loss", "fraction", "frac", "trained"}.intersection(found)
     return not is_measured and (not _TUNED.isdisjoint(found) or "learning_rate" in key(name))

@@ -12,6 +12,7 @@ from gae_core._numbers import Floats
 
 _MOST_EPISODES, _MOST_HINTED = 1e12, 1e8
 _FEWEST_STILL, _MANY = 4, 10
+_OF_A_MONITOR = {"r", "l", "t"}  # as load_results() of Stable-Baselines3 returns them
 _HINTS = {
     "step": re.compile(r"step|frame|interact|transition|paso|^(total_i?t|t_total|t_so_far)$"),
     "episode": re.compile(r"episod|(^|_)(ep|epi|games?)(_|$)"),
@@ -27,6 +28,9 @@ _IN_UNITS = re.compile(
 def find_axes(numbers: Mapping[str, Floats]) -> dict[str, Axis]:
     """Return the columns of one training that can be its x, best first."""
     ranks = {name: rank for name in numbers if (rank := vocabulary.axis_rank(name))}
+    if numbers.keys() >= _OF_A_MONITOR and np.isfinite(numbers["l"]).all() and len(ranks) == 1:
+        summed = by_lengths(numbers["l"])
+        return {"steps": summed["steps"], **summed, "t": Axis(numbers["t"], "second")}
     names = [
         n for n in sorted(ranks, key=ranks.__getitem__) if not _are_ids(numbers[n], ranks[n][1])
     ]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
 from gae_core._logs.labels.name_parts import take_task
+from gae_core._logs.labels.numbering import look_like_seeds
 from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.paths import natural
 from gae_core._logs.scales import goes_on_from
@@ -28,6 +29,7 @@ _SEED = re.compile(
 _COUNTS_RUNS = re.compile(
     "simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep|training"
 )
+_LEVEL = re.compile(r"\(\d\)|level_\d|Unnamed: \d")  # of pandas' index, which has no title
 _MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
 _MOST_SETTINGS, _ROWS_JUDGED = 100, 50_000
 _SURELY_EPISODES = 30
@@ -283,6 +285,9 @@ def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
         cells == [str(first + i) for i in range(len(cells))] for first in (0, 1)
     )
     is_process = stem == "pid" and all(cell.isdecimal() and len(cell) > 2 for cell in cells)
+    is_whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 19 for cell in cells)
+    if is_whole and _LEVEL.fullmatch(name) and look_like_seeds(set(map(int, cells))):
+        return "seed"
     if _SEED.fullmatch(stem) or is_process or (is_count and _COUNTS_RUNS.fullmatch(stem)):
         return "seed"
     is_task = vocabulary.role(stem) == "task" and not any(map(str.isdecimal, cells))

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -64,6 +65,9 @@ def _logs(
 ) -> tuple[list[Log], list[Finding]]:
     filled = {n: c for n, c in columns.items() if c.dtype != np.float64 or not np.isnan(c).all()}
     columns = filled if len(filled) > 1 else columns
+    if "(2)" in columns and "" in columns and columns[""].dtype != np.float64:
+        # The levels of pandas' index have no titles, and only a lone one numbers the rows.
+        columns = {name or "(1)": cells for name, cells in columns.items()}
     numbers, stray_words = numbers_of(columns, source, lines)
     numbers = as_meant(numbers)
     columns = {
@@ -134,6 +138,9 @@ def _may_label(name: str, *, is_words: bool) -> bool:
 def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> list[Config]:
     """Take for settings the columns that never change within a run."""
     configs: list[dict[str, Any]] = [{} for _ in groups]
+    seeded = [columns[name] for name, role in roles.items() if role == "seed"]
+    seeds = Counter(tuple(label(cells[rows][0]) for cells in seeded) for rows in groups)
+    is_grid = len(seeds) > 1 and min(seeds.values()) > 1
     for name, column in columns.items():
         is_tuned = vocabulary.is_tuned(name)
         if name in roles or not (is_tuned or (len(groups) > 1 and _may_be_setting(name))):
@@ -142,8 +149,11 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
         whole = (part for part in parts if len(part) > 1)  # A footer has no settings.
         are_fixed = ((p == p[0]).all() or (is_tuned and _is_stated_once(p)) for p in whole)
         if max(map(len, parts)) > 2 and all(are_fixed):
-            for config, part in zip(configs, parts, strict=True):
-                config[vocabulary.unqualified(name)] = typed(label(part[0]))
+            values = [typed(label(part[0])) for part in parts]
+            if is_grid and not is_tuned and len(set(values)) == len(values):
+                continue  # What even the seeds of a method do not share is a name or a result.
+            for config, value in zip(configs, values, strict=True):
+                config[vocabulary.unqualified(name)] = value
     return list(configs)
 
 
