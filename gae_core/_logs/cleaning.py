@@ -118,7 +118,7 @@ def _is_start(stretch: Floats, first_stretch: Floats, reached: float) -> bool:
     # Where x is the step at which an episode ended, no two runs start at quite the same one.
     is_logged = np.searchsorted(first_stretch, x, "right") > np.searchsorted(first_stretch, x)
     episode = np.median(np.diff(stretch[:10])) if len(stretch) >= 10 else 0
-    is_near = x - start <= 0.02 * (reached - start) or 0 < x < min(1.5 * episode, reached)
+    is_near = x - start <= 0.02 * (reached - start) or 0 < x < min(3 * episode, reached)
     return bool(is_near and not is_logged)
 
 

@@ -40,7 +40,7 @@ def summaries(shapes: Shapes) -> Iterator[Training]:
             is_warm_up = file.path in phased and not training.seed
             is_whole = reward != UNNAMED or len(file.logs) == 1
             is_test &= not training.config or len(file.logs) > 1
-            if is_warm_up or is_test or (is_odd and is_whole):
+            if is_warm_up or is_test or training.is_in_run_table or (is_odd and is_whole):
                 yield training
         elif reward == UNNAMED and len(file.logs) == 1 and _has_finals(file.path, points, seeds):
             yield training

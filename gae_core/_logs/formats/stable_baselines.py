@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.delimited import read_delimited
 from gae_core._decoding.encoding import as_text
 from gae_core._decoding.numpy_files import read_arrays
@@ -67,6 +68,9 @@ def _monitor_file(file: Opened, head: str, stem: str) -> Parsed | None:
     titles = "rlt" if list(frame) == [0, 1, 2] else [str(title).lower() for title in frame]
     if not {"r", "l", "t"}.issubset(titles) or not len(frame):
         return None
+    labels = (name for name in frame if vocabulary.role(str(name)) in ("group", "seed", "run"))
+    if "t_start" not in head and any(frame[name].nunique() > 1 for name in labels):
+        return None  # Several runs' monitors were stacked into one table.
     columns = {title: frame[name].to_numpy() for title, name in zip(titles, frame, strict=True)}
     log, notes = _monitor(columns, head, file.path, frame.index)
     is_numbered = bool(_NUMBERED.fullmatch(stem))

@@ -177,11 +177,13 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         may_count = word in {*FEATURES, "agent", "step", "rank", "env"} or before.endswith("exp")
         is_from_zero = numbers == from_zero and (may_count or ALGORITHM.fullmatch(before[:-1]))
         is_from_one = len(numbers) > 2 and numbers == {n + 1 for n in from_zero}
+        is_column = before.endswith("=") and all(t.group and not t.seed for t in runs)
+        if is_column and not is_tuned(before.rpartition("/")[2]):
+            is_from_zero = numbers == from_zero or len(numbers & _SEEDS) > 1
         if _is_claimed(before, after) and not (is_from_zero or (is_from_one and word in FEATURES)):
             continue
         is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS
         are_configured = all(map(hyperparameters.has_full_config, runs))
-        is_column = before.endswith("=") and all(t.group and not t.seed for t in runs)
         is_likely = (is_count and len(runs) > 2) or are_configured or is_from_zero
         if is_likely and (is_column or word == "agent" or not hyperparameters.varying(runs)):
             names = listed([f"{before}{number}{after}" for number in family], 3)

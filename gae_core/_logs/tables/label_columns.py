@@ -10,26 +10,15 @@ from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping
-from gae_core._logs.labels.name_parts import take_task
-from gae_core._logs.labels.numbering import look_like_seeds
-from gae_core._logs.labels.stamps import without_stamps
-from gae_core._logs.paths import natural
 from gae_core._logs.scales import goes_on_from
 from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.columns import Columns, label
 from gae_core._logs.tables.episodes import is_step_of_episode, of_steps
+from gae_core._logs.tables.label_kinds import counts_runs, holds_ids, holds_seeds, kind_of_label
 from gae_core._numbers import Floats
 
 Codes = NDArray[np.signedinteger]
 
-_OF_A_LABEL = re.compile(r"_(no|nr|num|number|id|idx|index|name|type|value)$")
-_SEED = re.compile(
-    r"((env|train|training|model|agent|init|rng|np|torch|dummy|manual|exp)_)?seed|rng|random_state"
-)
-_COUNTS_RUNS = re.compile(
-    "simulation|sim|execution|replica|replication|reali[sz]ation|fold|run|trial|rep|training"
-)
-_LEVEL = re.compile(r"\(\d\)|level_\d|Unnamed: \d")  # of pandas' index, which has no title
 _MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
 _MOST_SETTINGS, _ROWS_JUDGED = 100, 50_000
 _SURELY_EPISODES = 30
@@ -63,13 +52,9 @@ def label_roles(
     changing = of_steps(columns, numbers) - roles.keys()
     columns = {name: column for name, column in columns.items() if name not in changing}
     roles |= _settings(columns, roles, x, numbers)
-    # The steps at which episodes end hardly repeat from run to run, and their numbers do.
-    counts = (v for v, unit in list(axes.values())[1:] if unit != "second" and (v != v[0]).any())
-    if (count := next(counts, None)) is not None and falls(x[0], [columns[n] for n in roles]):
-        labelling = {
-            n: c for n, c in columns.items() if n in roles or n not in numbers or _counts_runs(n)
-        }
-        roles |= _settings(labelling, roles, [count], numbers)
+    if x and falls(x[0], [columns[name] for name in roles]):
+        counts = (v for v, unit in list(axes.values())[1:] if unit != "second" and np.ptp(v))
+        roles |= _of_passes(columns, roles, x[0], next(counts, None), numbers)
     others = [n for n in columns if n and n not in roles] if x else []
     words = (name for name in others if name not in numbers or vocabulary.is_tuned(name))
     for name in itertools.filterfalse(is_bookkeeping, words):
@@ -77,24 +62,38 @@ def label_roles(
         may_part = "seed" in roles.values() or vocabulary.is_tuned(name)
         if may_part and _parts_passes(columns[name], [columns[n] for n in roles], x[0]):
             roles[name] = "setting"
-        elif _names_passes(name, columns[name], [columns[n] for n in roles], x[0]):
-            roles[name] = "run"
     return roles
 
 
-def _names_passes(name: str, column: NDArray[Any], labels: list[NDArray[Any]], x: Floats) -> bool:
-    """Say whether each pass has a word of its own, which is no time and, of two, no outcome."""
-    if not _parts_passes(column, labels, x):
-        return False
-    codes, first = row_codes([column]), label(column[0])
-    is_named = distinct(codes) > 2 or "name" in name.lower() or vocabulary.names_a_run(first)
-    return is_named and not _holds_ids(column) and distinct(codes) == _blocks(codes)
+def _of_passes(
+    columns: Columns,
+    roles: dict[str, str],
+    x: Floats,
+    count: Floats | None,
+    numbers: dict[str, Floats],
+) -> dict[str, str]:
+    """The steps at which episodes end hardly repeat from run to run, and their numbers do."""
+    may_label = (n for n in columns if n in roles or n not in numbers or counts_runs(n))
+    columns = {name: columns[name] for name in may_label}
+    if count is not None:
+        return _settings(columns, roles, [count], numbers)
+    if columns.keys() == roles.keys():
+        return {}
+    places = _places_in_pass(x, [columns[name] for name in roles])
+    found = _settings(columns, roles, [places], numbers)
+    # A column that only tells the passes apart would rename runs that are right without it.
+    needless = {"seed", "run"} if "group" in roles.values() else {"seed"}
+    return {n: role for n, role in found.items() if not (role in needless or holds_ids(columns[n]))}
 
 
-def _holds_ids(column: NDArray[Any]) -> bool:
-    """Say whether its first and last cells differ, and only in a hash or a time."""
-    ends = {cell[:200] for cell in (column[0], column[-1]) if isinstance(cell, str)}
-    return len(ends) > len(set(map(without_stamps, ends)))
+def _places_in_pass(x: Floats, labels: list[NDArray[Any]]) -> Floats:
+    """Number the rows that these labels leave together, anew wherever x starts again."""
+    runs = row_codes(labels) if labels else np.zeros(len(x), np.int8)
+    order = np.argsort(runs, kind="stable")
+    is_first = np.append(True, (np.diff(runs[order]) != 0) | (x[order[1:]] < x[order[:-1]] / 4))
+    rows, places = np.arange(len(x)), np.empty(len(x))
+    places[order] = rows - np.maximum.accumulate(rows * is_first)
+    return places
 
 
 def _breaks_ties(x: Floats, count: Floats) -> bool:
@@ -143,6 +142,8 @@ def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None
             return None
     if vocabulary.key(name) == "scenario" and _names_methods(column):
         return "group"
+    if role == "group" and holds_seeds(column):
+        return "run"
     if role == "run" and vocabulary.key(name) in ("variable", "name") and _names_metrics(column):
         return "metric"
     return role or ("setting" if _is_planned_count(name, columns, numbers) else None)
@@ -200,7 +201,10 @@ def _numbers_episodes(column: NDArray[Any], role: str, x: list[Floats], labels: 
     if role not in ("seed", "run") or len(column) < _SURELY_EPISODES:
         return False
     if x:
-        is_new_each_row = _blocks(row_codes([column])) > 0.95 * len(column)
+        # Runs whose rows were sorted by x follow each other in no order.
+        moves = np.diff(row_codes([column]))
+        is_new_each_row = bool(np.mean(moves != 0) > 0.95)
+        is_new_each_row &= role == "seed" or bool(np.mean(moves == 1) > 0.4)
         return is_new_each_row and bool(np.mean(x[0][1:] > x[0][:-1]) > 0.95)
     is_numbered = role == "run" and labels == 1 and column.dtype == np.float64
     # The count may start again once, with the test.
@@ -230,7 +234,7 @@ def _settings(
     known = row_codes([*x, *(columns[name] for name in roles)])
     seeds = [columns[name] for name, role in roles.items() if role in ("seed", "run")]
     found = {}
-    for name in sorted(others, key=lambda name: _holds_ids(columns[name])):
+    for name in sorted(others, key=lambda name: holds_ids(columns[name])):
         column = columns[name]
         if len(known) and distinct(known) == len(known):
             break
@@ -258,7 +262,8 @@ def _settings(
             continue
         is_planned = is_mode or vocabulary.is_tuned(name) or _is_planned(codes, known, finer)
         if not x or (is_planned and _starts_together(codes, x[0])):
-            found[name], known = _kind_of_setting(name, column), finer
+            others_roles = {*roles.values(), *found.values()}
+            found[name], known = kind_of_label(name, column, others_roles), finer
     return found
 
 
@@ -273,30 +278,6 @@ def _is_set_for_each_pass(
 ) -> bool:
     """Tell a setting that is named like a measure: it changes just where x starts again."""
     return bool(seeds or _MAY_BE_SET.search(name)) and _parts_passes(column, seeds, x)
-
-
-def _kind_of_setting(name: str, column: NDArray[Any]) -> str:
-    """Say what a column that parts the trainings is, by the words in its name and its cells."""
-    if _holds_ids(column):
-        return "run"
-    cells = sorted({label(cell) for cell in set(column)}, key=natural)
-    stem = _OF_A_LABEL.sub("", vocabulary.key(name))
-    is_count = (len(cells) > 2 or stem != "training") and any(
-        cells == [str(first + i) for i in range(len(cells))] for first in (0, 1)
-    )
-    is_process = stem == "pid" and all(cell.isdecimal() and len(cell) > 2 for cell in cells)
-    is_whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 19 for cell in cells)
-    if is_whole and _LEVEL.fullmatch(name) and look_like_seeds(set(map(int, cells))):
-        return "seed"
-    if _SEED.fullmatch(stem) or is_process or (is_count and _COUNTS_RUNS.fullmatch(stem)):
-        return "seed"
-    is_task = vocabulary.role(stem) == "task" and not any(map(str.isdecimal, cells))
-    return "task" if is_task or all(take_task(cell)[1] == cell for cell in cells) else "setting"
-
-
-def _counts_runs(name: str) -> bool:
-    stem = _OF_A_LABEL.sub("", vocabulary.key(name))
-    return bool(_SEED.fullmatch(stem) or _COUNTS_RUNS.fullmatch(stem))
 
 
 def _tells_evaluations(column: NDArray[Any]) -> bool:

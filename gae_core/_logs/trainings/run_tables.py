@@ -22,7 +22,8 @@ def apply_run_tables(trainings: Sequence[Training]) -> None:
             _lend(row, found[0][1])
             used.add(path)
     for training in trainings if used else ():
-        if training.lead.file.path in used and training.lead.reward is None:
+        training.is_in_run_table = training.lead.file.path in used
+        if training.is_in_run_table and training.lead.reward is None:
             training.metrics.clear()
 
 

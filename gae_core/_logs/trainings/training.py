@@ -80,6 +80,7 @@ class Training:
         has_namesakes: Others lie in its folder or bear its title, so their order gave its name.
         reward: The metric that is taken from it unless another is asked for.
         sequels: The trainings that go on where this one ends.
+        is_in_run_table: Its file describes the curves in others.
         wants_every_pass: A log that holds all its launches beats one that only holds the last.
     """
 
@@ -91,6 +92,7 @@ class Training:
     reward: str | None = None
     metrics: dict[str, list[Holder]] = field(default_factory=dict)
     sequels: list[Training] = field(default_factory=list)
+    is_in_run_table: bool = False
     wants_every_pass: bool = False
 
     @property

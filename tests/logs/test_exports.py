@@ -1,0 +1,174 @@
+"""The tables that notebooks and trackers' exports make of a whole study."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.logs.files import npz, read, said, warnings
+from tests.logs.test_evidence import rewards, table
+from tests.logs.test_layouts import sizes
+
+METHODS, TASKS = ["ppo", "ours"], ["Hopper-v4", "Ant-v4"]
+DESIGN = list(itertools.product(TASKS, METHODS, range(3)))
+IDS = ["57eedjow", "gkwkimfe", "2hhz7n3u", "8njlkhm7", "o337nu3d", "bgupzi3a"]
+HASHES = [f"{i:x}a" + "3f" * 11 for i in range(12)]
+NAMES = ["bold-owl-1", "calm-sea-2", "dry-fog-3", "warm-sun-4", "icy-oak-5", "shy-bee-6"]
+
+
+def stacked(labels, *, uneven):
+    """Stack a curve for each run, whose labels come from its task, method, seed and number."""
+    frames = []
+    for i, run in enumerate(DESIGN):
+        gaps = np.random.default_rng(i).integers(200, 900, 40) if uneven else np.full(40, 500)
+        frames.append(
+            pd.DataFrame({"step": gaps.cumsum(), "reward": rewards(i), **labels(*run, i)})
+        )
+    return pd.concat(frames)
+
+
+def assert_design(runs):
+    found = sorted((run.task, run.group, run.y.tolist()) for run in runs)
+    assert found == sorted((t, m, rewards(i).tolist()) for i, (t, m, _) in enumerate(DESIGN))
+    assert warnings(runs) == []
+
+
+@pytest.mark.parametrize("uneven", [False, True])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        lambda t, m, s, i: {"env_type": t, "algo": m, "RandomSeed": 7 + 40 * s},
+        lambda t, m, s, i: {"problem": t, "learner": m, "run_num": [42, 123, 456][s]},
+        lambda t, m, s, i: {"env": t, "algo": m, "job_id": i},
+        lambda t, m, s, i: {"env": t, "algo": m, "uid": IDS[i % 6]},
+        lambda t, m, s, i: {"env": t, "algo": m, "file": f"logs/{m}_seed{s}.csv"},
+        lambda t, m, s, i: {"env": t, "exp_name": f"{m}_seed{s}"},
+        lambda t, m, s, i: {"env": t, "source": f"{m}_{s}"},
+        lambda t, m, s, i: {"env": t, "experiment_key": HASHES[i], "title": f"{m}-seed{s}"},
+        lambda t, m, s, i: {"env": t, "algo": m, "Unit": s, "Condition2": f"{m}-{i}"},
+        lambda t, m, s, i: {"env": t, "algo": m, "seed": s, "flops": 1 + i / 7},
+        lambda t, m, s, i: (
+            {"sys/id": f"RL-{i}", "parameters/game": t, "parameters/agent": m}
+            | {"parameters/seed": s}
+        ),
+        lambda t, m, s, i: (
+            {"run.hash": HASHES[i], "run.hparams.env": t}
+            | {"run.hparams.algo": m, "run.hparams.seed": s}
+        ),
+    ],
+)
+def test_a_stacked_table_gives_its_design_under_other_titles(labels, uneven):
+    assert_design(read({"results.csv": stacked(labels, uneven=uneven).to_csv(index=False)}))
+
+
+def test_the_unnamed_levels_of_pandas_index_are_labels():
+    curves = (pd.DataFrame({"step": range(0, 4000, 100), "reward": rewards(i)}) for i in range(12))
+    assert_design(read({"results.csv": pd.concat(curves, keys=DESIGN).to_csv()}))
+
+
+def test_runs_stay_apart_when_their_rows_are_sorted_by_uneven_steps():
+    rows = stacked(lambda t, m, s, i: {"env": t, "algo": m, "run_id": i}, uneven=True)
+    rows = pd.concat([rows, rows.assign(run_id=rows.run_id + 12, step=rows.step + 7)])
+    runs = read({"results.csv": rows.sort_values("step").to_csv(index=False)})
+    assert [len(run.y) for run in runs] == [40] * 24
+
+
+def test_an_unknown_column_that_counts_from_zero_is_doubted_as_a_method():
+    rows = stacked(lambda t, m, s, i: {"env": t, "algo": m, "k": s}, uneven=False)
+    assert "call that column seed" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
+
+
+def test_a_pass_whose_first_episode_is_long_is_no_resume():
+    x = np.cumsum([0] + [100] * 19)
+    rows = pd.DataFrame({"step": [*x + 90, *x + 255], "reward": [*rewards(0, 20), *rewards(1, 20)]})
+    assert [len(run.y) for run in read({"a.csv": rows.to_csv(index=False)})] == [20, 20]
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all_monitor.csv"])
+def test_stacked_monitors_are_runs_along_their_steps(name):
+    frames = (
+        pd.DataFrame({"r": rewards(seed), "l": 20 + seed, "t": np.arange(40) / 3, "seed": seed})
+        for seed in range(3)
+    )
+    runs = read({name: pd.concat(frames).to_csv(index=False)})
+    assert [(run.x[-1], run.x_unit) for run in runs] == [
+        (800, "step"),
+        (840, "step"),
+        (880, "step"),
+    ]
+
+
+def described(names):
+    return [{"algo": m, "seed": s, "lr": 0.1} for _, (_, m, s) in zip(names, DESIGN, strict=False)]
+
+
+def chart(names):
+    columns = {f"{name} - reward": rewards(i) for i, name in enumerate(names)}
+    return {"chart.csv": pd.DataFrame({"Step": range(40), **columns}).to_csv(index=False)}
+
+
+def histories(names):
+    return {f"history/{name}.csv": table(i) for i, name in enumerate(names)}
+
+
+def long_table(names):
+    frames = (pd.DataFrame({"step": range(40), "reward": rewards(i)}) for i in range(6))
+    return {"scalars.csv": pd.concat(frames, keys=names, names=["run", ""]).to_csv()}
+
+
+TABLES = {
+    "labels": lambda names: pd.DataFrame(described(names)).drop(columns="lr").assign(name=names),
+    "settings": lambda names: pd.DataFrame(described(names)).assign(dir_name=names),
+    "files": lambda names: pd.DataFrame(described(names)).assign(
+        path=[f"a/{n}.csv" for n in names]
+    ),
+    "results": lambda names: pd.DataFrame(described(names)).assign(
+        Name=names, State=["finished", "crashed"] * 3, reward=range(6)
+    ),
+    "dictionaries": lambda names: pd.DataFrame(
+        {
+            "summary": [{"reward": i / 7, "_step": 39} for i in range(6)],
+            "config": [each | {"api_key": "hunter2"} for each in described(names)],
+            "name": names,
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("names", [NAMES, IDS])
+@pytest.mark.parametrize("curves", [chart, histories, long_table])
+@pytest.mark.parametrize("kind", TABLES)
+def test_a_table_of_runs_labels_the_curves_beside_it(kind, curves, names):
+    runs = read(curves(names) | {"project.csv": TABLES[kind](names).to_csv()})
+    assert sorted((run.group, run.y.tolist()) for run in runs) == sorted(
+        (DESIGN[i][1], rewards(i).tolist()) for i in range(6)
+    )
+    assert warnings(runs) == [] and "hunter2" not in str(runs[0].config)
+
+
+@pytest.mark.parametrize("curves", [chart, histories])
+def test_invented_names_alone_are_doubted(curves):
+    assert "do not say which runs are seeds" in said(read(curves(NAMES)), "unsure")
+
+
+def test_folders_named_by_wandbs_ids_are_grouped_by_their_configs():
+    files = {}
+    for i, (name, config) in enumerate(zip(IDS, described(IDS), strict=True)):
+        files |= {f"{name}/run_df.csv": table(i), f"{name}/config.json": json.dumps(config)}
+    assert sizes(read(files)) == {"ppo": 3, "ours": 3}
+
+
+def test_rliables_curves_of_runs_by_tasks_by_steps():
+    curves = np.array([rewards(i) for i in range(12)]).reshape(2, 2, 3, 40)
+    arrays = {method: curves[:, m].swapaxes(0, 1) for m, method in enumerate(METHODS)}
+    assert_design(read({"scores.npz": npz(**arrays, tasks=TASKS, steps=np.arange(40) * 100)}))
+
+
+def test_rliables_scores_of_runs_by_tasks():
+    games = ["Alien", "Amidar", "Boxing", "Pong"]
+    arrays = {name: np.random.default_rng(i).random((5, 4)) for i, name in enumerate(METHODS)}
+    runs = read({"scores.npz": npz(**arrays, games=games)})
+    boxing = [run.y[0] for run in runs if (run.group, run.task) == ("ours", "Boxing")]
+    assert (len(runs), boxing) == (40, arrays["ours"][:, 2].tolist())
