@@ -29,6 +29,7 @@ _OF_A_SAVE = {
 _SETTING = re.compile(r"(?<![A-Za-z])([A-Za-z]+)[-_= ]?(\d+(?:\.\d+|e-\d+)?)")
 _COUNT = re.compile(r"(?<=[_/-])\d+$")
 _MOST_ALIKE, _MOST_COMPARED = 50, 2000
+_ONE_LAUNCH = 600  # seconds
 _SURELY_ONE = 100
 """Two methods with one seed share their first random episodes, but hardly so many."""
 
@@ -85,7 +86,23 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
             alike.append(training)
     if spare:
         found |= _of_no_method(spare, known.keys() - found, remarks)
-    return found | _rounded_copies({t: known[t] for t in ordered if t not in found}, remarks)
+    found |= _rounded_copies({t: known[t] for t in ordered if t not in found}, remarks)
+    return found | _synced_copies([t for t in known if t not in found], remarks)
+
+
+def _synced_copies(runs: Sequence[Training], remarks: Remarks) -> set[Training]:
+    """Pair a tracker's run with the folder of its name and time. It keeps one value at a step."""
+    found = set()
+    titled = (t for t in runs if t.lead.file.title and t.lead.file.joining == "resumes")
+    titles = {training.lead.file.title for training in titled}
+    pairs = ((name, t) for t in runs for name in titles.intersection(t.parts[-2:]))
+    for named in grouped(pairs, lambda pair: pair[0]).values():
+        both = sorted((t for _, t in named), key=lambda t: (_preference(t), _remoteness(t)))
+        is_pair = len(both) == len(set(map(_kind, both))) == 2 and all(t.starts for t in both)
+        if is_pair and abs(min(both[0].starts) - min(both[1].starts)) < _ONE_LAUNCH:
+            remarks.add("formats_merged", both[0].lead.file.path)
+            found.add(both[1])
+    return found
 
 
 def _name_other_settings(one: Training, other: Training) -> bool:

@@ -81,3 +81,19 @@ def test_a_launch_that_crashed_gives_way_to_the_next_with_its_config_and_seed():
 )
 def test_other_short_launches_stay(runs):
     assert len(read(launches(*runs))) == 3
+
+
+@pytest.mark.parametrize(("later", "count"), [(5, 4), (86_400, 8)])
+def test_a_wandb_run_that_keeps_one_value_of_each_step_is_still_its_event_file(later, count):
+    files = {}
+    for i, (algo, seed) in enumerate(DESIGN):
+        name, points = f"Ant-v4__{algo}__{seed}", curve(i)
+        files |= wandb(i, {}, points, name=name, _timestamp=1.7e9 + later)
+        together = sorted([*points, (100, -1.0)], key=lambda point: point[0])
+        files[f"runs/{name}/events.out.tfevents.1"] = events({"reward": together})
+    assert len(read(files)) == count
+
+
+def test_a_trackers_id_under_task_is_no_task():
+    rows = "".join(f"{i:032x},{x},{y}\n" for i in (10, 11) for x, y in curve(i))
+    assert [run.task for run in read({"metrics.csv": f"task,step,reward\n{rows}"})] == ["", ""]

@@ -67,7 +67,7 @@ def ray_tune(number, trial, points):
         yield f"{folder}/error.txt", "Failure # 1 (occurred at 2026-01-05_10-01-00)\n"
 
 
-def wandb(number, trial, points, name="", job=""):
+def wandb(number, trial, points, name="", job="", **each_row):
     def items(values):
         pairs = (
             field(1, k.encode()) + field(16, json.dumps(v).encode()) for k, v in values.items()
@@ -81,7 +81,8 @@ def wandb(number, trial, points, name="", job=""):
     titles = field(7, job.encode()) + field(8, name.encode())
     records = [field(17, field(1, id.encode()) + field(4, items(trial)) + titles)]
     for x, y in points:
-        records.append(field(2, items({"reward": y, "_step": x}) + field(2, b"\x08" + varint(x))))
+        row = items({"reward": y, "_step": x, **each_row})
+        records.append(field(2, row + field(2, b"\x08" + varint(x))))
     path = f"wandb/run-20260105_1000{number:02}-{id}/run-{id}.wandb"
     yield path, b":W&B\xe1\xbe\0" + b"".join(map(chunk, records))
 

@@ -142,7 +142,8 @@ def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None
             return None
     if vocabulary.key(name) == "scenario" and _names_methods(column):
         return "group"
-    if role == "group" and holds_seeds(column):
+    is_job = role == "task" and re.search("[0-9a-f]{32}", label(column[0]))  # as in ClearML
+    if is_job or (role == "group" and holds_seeds(column)):
         return "run"
     if role == "run" and vocabulary.key(name) in ("variable", "name") and _names_metrics(column):
         return "metric"
