@@ -86,7 +86,7 @@ def grid(
         "extra_height": layout.PAGE_HEIGHT - room[1],
     }
     if not axes.x:
-        no_ticks = {"ticks": [], "labels": []}
+        no_ticks: dict[str, list[Any]] = {"ticks": [], "labels": []}
         plan["cells"] = [cell | {"x": cell["x"] | no_ticks} for cell in plan["cells"]]
     if settings.log_y and (settings.baseline or 0) <= 0:
         plan["cells"] = [cell | {"baseline": None} for cell in plan["cells"]]

@@ -74,6 +74,8 @@ def find_layout(text: str, name: str) -> Layout:
         header = []
     if separator != " " and len(set(header)) < len(header):
         header = _stacked([cells for _, cells in above], width) or header
+    if separator != " ":
+        header = _above_an_index([cells for _, cells in above], width) or header
     if separator == " " and len(header) > width:
         line = next(number for number, cells in above if cells is header)
         header = (
@@ -131,7 +133,8 @@ def _stacked(rows: list[list[str]], width: int) -> list[str]:
     titles, upper = [], []
     for *above, last in filled:
         if vocabulary.axis_rank(last) or vocabulary.role(last) or not last:  # The corner.
-            titles.append(index or next(filter(vocabulary.axis_rank, [last, *above]), ""))
+            named = index or next(filter(vocabulary.axis_rank, [last, *above]), "")
+            titles.append(named or ("" if last else above[0]))
         else:
             titles.append("_".join(dict.fromkeys(filter(None, [*above, last]))))
             upper += above
@@ -139,6 +142,27 @@ def _stacked(rows: list[list[str]], width: int) -> list[str]:
     # Below seeds, titles that come again are read as they are.
     is_told = not (any(map(spelling.is_number, upper)) or all(map(_SEED.fullmatch, upper)))
     return titles if is_shared and is_told and len(set(titles)) == width else []
+
+
+def _above_an_index(rows: list[list[str]], width: int) -> list[str]:
+    """Join the levels of pandas' columns, where a row of its own names several of the index.
+
+    >>> rows = ["algo,,PPO,", "seed,,0,1", "env,step,,"]
+    >>> _above_an_index([row.split(",") for row in rows], 4)
+    ['env', 'step', 'PPO_seed0', 'PPO_seed1']
+    """
+    index = rows[-1][: _width(rows[-1])] if len(rows) > 2 else []
+    is_told = all(index) and any(vocabulary.axis_rank(n) or vocabulary.role(n) for n in index)
+    if not (is_told and 1 < len(index) < width):
+        return []
+    levels = [row[:width] for row in rows[:-1] if len(row) >= width and row[len(index)]]
+    if len(levels) < 2 or not all(levels[-1][len(index) :]):
+        return []
+    parts = []
+    for level in levels:
+        name, cells = "".join(level[: len(index)]), _filled_on(level[len(index) :])
+        parts.append([name * spelling.is_number(cell) + cell for cell in cells])
+    return [*index, *map("_".join, zip(*parts, strict=True))]
 
 
 def _filled_on(cells: list[str]) -> list[str]:

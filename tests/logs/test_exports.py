@@ -1,5 +1,6 @@
 """The tables that notebooks and trackers' exports make of a whole study."""
 
+import io
 import itertools
 import json
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gae_core import InputError
 from tests.logs.files import npz, read, said, warnings
 from tests.logs.test_evidence import rewards, table
 from tests.logs.test_layouts import sizes
@@ -172,3 +174,52 @@ def test_rliables_scores_of_runs_by_tasks():
     runs = read({"scores.npz": npz(**arrays, games=games)})
     boxing = [run.y[0] for run in runs if (run.group, run.task) == ("ours", "Boxing")]
     assert (len(runs), boxing) == (40, arrays["ours"][:, 2].tolist())
+
+
+def study():
+    rows = stacked(lambda t, m, s, i: {"env": t, "algo": m, "seed": s}, uneven=False)
+    return rows.assign(loss=np.linspace(1, 0, len(rows)))
+
+
+def saved(frame, suffix):
+    (frame.to_csv if suffix == "csv" else frame.to_excel)(file := io.BytesIO())
+    return {f"results.{suffix}": file.getvalue()}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("across", [["seed"], ["algo"], ["env"], ["algo", "seed"]])
+def test_levels_of_columns_above_levels_of_an_index(across, suffix):
+    wide = study().set_index(["env", "algo", "seed", "step"]).unstack(across)
+    assert_design(read(saved(wide, suffix)))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_a_grouped_table_of_means_and_spreads_gives_each_methods_mean(is_reset, suffix):
+    both = study().groupby(["env", "algo", "step"])[["reward", "loss"]].agg(["mean", "std"])
+    runs = read(saved(both.reset_index() if is_reset else both, suffix))
+    (mean,) = (run.y for run in runs if (run.task, run.group) == DESIGN[0][:2])
+    assert (len(runs), warnings(runs)) == (4, [])
+    assert mean == pytest.approx(np.mean([rewards(i) for i in range(3)], axis=0))
+
+
+@pytest.mark.parametrize("titles", [("MEASUREMENT", "VALUE"), ("type", "val"), ("metric", "score")])
+def test_a_melted_table_under_other_titles_has_metrics_and_no_more_methods(titles):
+    melted = study().melt(["env", "algo", "seed", "step"], None, *titles)
+    assert_design(read({"results.csv": melted.to_csv(index=False)}))
+
+
+def test_a_list_of_steps_in_each_row_places_its_list_of_rewards():
+    runs = read(saved(study().groupby(["env", "algo", "seed"]).agg(list), "csv"))
+    assert_design(runs)
+    assert runs[0].x[-1] == 20_000
+
+
+def test_a_records_final_value_names_no_group():
+    records = [{"rewards": (y := rewards(i).tolist()), "final": y[-1]} for i in range(3)]
+    assert sizes(read({"results.json": json.dumps({"ppo": records})})) == {"ppo": 3}
+
+
+def test_a_table_of_settings_alone_is_no_curve():
+    with pytest.raises(InputError, match="named like a reward"):
+        read({"runs.csv": TABLES["labels"](NAMES).to_csv(index=False)})

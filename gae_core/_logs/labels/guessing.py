@@ -24,9 +24,9 @@ from gae_core._numbers import listed
 from gae_core._vocabulary import ALGORITHM
 
 _FILLER = (
-    "logs?|logdir|results?|runs?|data|outputs?|rewards?|returns?|scores?|progress|tensorboard|tb"
+    "run_df|logs?|logdir|results?|runs?|data|outputs?|rewards?|returns?|scores?|progress|tensorboard|tb"
     "|monitor|plots?|curves?|csv|jsonl?|npy|txt|episodes?|episodic|history|metrics|export|experiments?|seeds?"
-    "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?|df"
+    "|mlruns|sacred|logging|wandb|arr|pasted text|train|training|stats|table|records?"
 )
 _MANY_RUNS = 100
 _SUITE = re.compile(

@@ -20,6 +20,8 @@ from gae_core._logs.tables.columns import as_column, label
 from gae_core._logs.tables.json_shapes import DEEPEST, mean_of
 from gae_core._run import Config
 
+_OF_AN_END = {"final", "last", "best", "auc"}
+
 
 def leaves(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield the leaves of nested objects, with slashes between their keys."""
@@ -110,6 +112,7 @@ def _may_be_chosen(name: str, values: list[str]) -> bool:
     """Say whether a field neither counts the runs nor measures or times them."""
     is_count = all(map(str.isdecimal, values)) and look_like_seeds({int(v[:18]) for v in values})
     is_measured = vocabulary.axis_rank(name) or vocabulary.is_other_metric(name)
+    is_measured = is_measured or not _OF_AN_END.isdisjoint(vocabulary.words(name))
     is_measured = is_measured and not isinstance(typed(values[0]), str)
     is_measured = is_measured or any(re.search(r"\d\.\d{5}|\d[-:]\d\d[-:]|/", v) for v in values)
     return not (is_count or is_measured)

@@ -19,6 +19,7 @@ from gae_core._numbers import Floats
 
 Codes = NDArray[np.signedinteger]
 
+_OF_METRICS = re.compile(r"(measure(ment)?|metric|stat(istic)?|quantity|scalar)s?(_[a-z]+)?")
 _MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
 _MOST_SETTINGS, _ROWS_JUDGED = 100, 50_000
 _SURELY_EPISODES = 30
@@ -147,6 +148,8 @@ def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None
         return "run"
     if role == "run" and vocabulary.key(name) in ("variable", "name") and _names_metrics(column):
         return "metric"
+    if not role and name not in numbers and _names_values(name, column, numbers):
+        return "metric"
     return role or ("setting" if _is_planned_count(name, columns, numbers) else None)
 
 
@@ -222,6 +225,15 @@ def _names_metrics(column: NDArray[Any]) -> bool:
     return any(vocabulary.reward_rank(n) and not any(map(str.isdigit, n)) for n in names)
 
 
+def _names_values(name: str, column: NDArray[Any], numbers: dict[str, Floats]) -> bool:
+    """Say whether words under another title tell what each row's value measures."""
+    if not any(map(vocabulary.is_placeholder, numbers)) or not _names_metrics(column):
+        return False
+    cells = [cell for cell in set(column[:10_000]) if isinstance(cell, str)]
+    is_titled = _OF_METRICS.fullmatch(vocabulary.key(name))
+    return bool(is_titled) or vocabulary.are_metrics(cells)
+
+
 def _settings(
     columns: Columns, roles: dict[str, str], x: list[Floats], numbers: dict[str, Floats]
 ) -> dict[str, str]:
@@ -234,7 +246,7 @@ def _settings(
         return {}
     known = row_codes([*x, *(columns[name] for name in roles)])
     seeds = [columns[name] for name, role in roles.items() if role in ("seed", "run")]
-    found = {}
+    found: dict[str, str] = {}
     for name in sorted(others, key=lambda name: holds_ids(columns[name])):
         column = columns[name]
         if len(known) and distinct(known) == len(known):

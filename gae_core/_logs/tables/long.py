@@ -55,7 +55,7 @@ def table_logs(
     rows = rows_by_name(columns, naming)
     if not any(vocabulary.reward_rank(n) or vocabulary.is_placeholder(n) for n in columns):
         # It holds no result, and must still reach the runs that it describes.
-        columns = {**columns, "rows": np.ones(len(columns[naming[0]]))}
+        columns = {**columns, "row count": np.ones(len(columns[naming[0]]))}
     (first, *others), findings = _logs(columns, source, lines)
     return [dataclasses.replace(first, rows=rows), *others], findings
 
@@ -68,6 +68,7 @@ def _logs(
     if "(2)" in columns and "" in columns and columns[""].dtype != np.float64:
         # The levels of pandas' index have no titles, and only a lone one numbers the rows.
         columns = {name or "(1)": cells for name, cells in columns.items()}
+    columns = _with_value_titled(columns)
     numbers, stray_words = numbers_of(columns, source, lines)
     numbers = as_meant(numbers)
     columns = {
@@ -115,6 +116,18 @@ def _logs(
         message = f"{source}: rows that are totals or have no x were left out ({listed(named)})."
         findings.append(Finding("rows_skipped", "warning", message))
     return logs, findings
+
+
+def _with_value_titled(columns: Columns) -> Columns:
+    """Call it value, where one column holds every metric that another names on each row."""
+    words = [name for name, cells in columns.items() if cells.dtype != np.float64]
+    others = (name for name in columns if name and name not in words)
+    values = [n for n in others if not (vocabulary.axis_rank(n) or vocabulary.role(n))]
+    if len(values) != 1 or "value" in columns:
+        return columns
+    found = (set(columns[n]) for n in words if vocabulary.role(n) in (None, "metric", "run"))
+    is_melted = any(len(s) < 100 and vocabulary.are_metrics(list(map(label, s))) for s in found)
+    return {"value" if is_melted and n == values[0] else n: cells for n, cells in columns.items()}
 
 
 def _unread_counts(columns: Columns, used: set[str], logs: list[Log], source: str) -> list[Finding]:

@@ -41,7 +41,7 @@ def _may_describe(name: str) -> bool:
 
 def with_sections_apart(columns: Columns) -> Columns:
     """Make columns of a ``config`` or ``summary`` whose cells are dictionaries."""
-    found = {}
+    found: dict[str, NDArray[Any]] = {}
     for name, cells in columns.items():
         found |= dict(_apart(name, cells)) or {name: cells}
     return found

@@ -8,7 +8,7 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._finding import Finding
-from gae_core._logs.labels.name_parts import are_tasks
+from gae_core._logs.labels.name_parts import are_tasks, take_task
 from gae_core._logs.log import UNNAMED, ColumnGuess, Log, Series
 from gae_core._logs.paths import numberless
 from gae_core._logs.tables.bare import as_written, guess_columns
@@ -55,10 +55,12 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
         is_numbered = len(set(map(numberless, rewards))) == 1
         is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
         is_numbered &= not _PERCENTILE.search(rewards[-1])
-        if len(rewards) > 1 and (is_numbered or set(rewards) <= set(named)):
+        rests, tasks = zip(*(take_task(title, by_name=False) for title in rewards), strict=True)
+        is_by_task = all(tasks) and len(set(rests)) == 1 and "/" not in rewards[0]
+        if len(rewards) > 1 and (is_numbered or is_by_task or set(rewards) <= set(named)):
             # The agents of one training each have a loss too.
             losses = [title for title in kept if "loss" in title.lower()]
-            is_sure = rewards[0] in named or len(losses) < len(rewards)
+            is_sure = is_by_task or rewards[0] in named or len(losses) < len(rewards)
             return ColumnGuess("runs", is_sure, tuple(rewards), rewards[0])
         return None
     others = [t for t in kept if vocabulary.is_other_metric(t) and not re.search(r"\d", t)]
