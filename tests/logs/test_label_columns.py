@@ -121,3 +121,24 @@ def test_total_steps_beside_lengths_that_reach_their_limit_is_no_setting():
     steps = np.where(EPISODES % 10, 200, 150)
     frames = [run(seed=seed, steps=steps, total_steps=steps.cumsum()) for seed in range(3)]
     assert [each.x[-1] for each in read_rows(*frames)] == [steps.sum()] * 3
+
+
+@pytest.mark.parametrize("has_seed", [False, True])
+@pytest.mark.parametrize("uneven", [False, True])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("lr", [0.1, 0.2]), ("sigma", [0.1, 0.5]), ("action_repeat", [1, 2]), ("rank", [4, 16])],
+)
+def test_a_number_that_only_one_method_has_parts_its_runs(name, values, uneven, has_seed):
+    designs = [("ppo", {}), *(("ours", {name: value}) for value in values)]
+    frames = [
+        run(episode=None, step=(drawn(300, 500, 900) if uneven else np.full(N, 500)).cumsum())
+        .assign(algo=algo, **setting)
+        .assign(**{"seed": seed} if has_seed else {})
+        for algo, setting in designs
+        for seed in range(3)
+    ]
+    runs = read_rows(*frames)
+    groups = ["ppo", *(f"ours/{name}={value}" for value in values)]
+    assert sorted(each.group for each in runs) == sorted(groups * 3)
+    assert warnings(runs) == []

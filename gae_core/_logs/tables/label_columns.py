@@ -1,8 +1,6 @@
 """Which columns of a long table tell its trainings apart."""
 
-import itertools
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,9 +13,9 @@ from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.columns import Columns, label
 from gae_core._logs.tables.episodes import is_step_of_episode, of_steps
 from gae_core._logs.tables.label_kinds import counts_runs, holds_ids, holds_seeds, kind_of_label
+from gae_core._logs.tables.passes import falls, parts_passes, passes_with_each, places_in_pass
+from gae_core._logs.tables.row_codes import Codes, blocks, distinct, row_codes
 from gae_core._numbers import Floats
-
-Codes = NDArray[np.signedinteger]
 
 _OF_METRICS = re.compile(r"(measure(ment)?|metric|stat(istic)?|quantity|scalar)s?(_[a-z]+)?")
 _MAY_BE_SET = re.compile(r"(?i)(?<!ep)(?<!episode)[_ ](length|len|limit|weight|threshold|target)$")
@@ -56,14 +54,28 @@ def label_roles(
     if x and falls(x[0], [columns[name] for name in roles]):
         counts = (v for v, unit in list(axes.values())[1:] if unit != "second" and np.ptp(v))
         roles |= _of_passes(columns, roles, x[0], next(counts, None), numbers)
-    others = [n for n in columns if n and n not in roles] if x else []
-    words = (name for name in others if name not in numbers or vocabulary.is_tuned(name))
-    for name in itertools.filterfalse(is_bookkeeping, words):
-        # With no column for the seed, the passes may be seeds, and the words their outcomes.
-        may_part = "seed" in roles.values() or vocabulary.is_tuned(name)
-        if may_part and _parts_passes(columns[name], [columns[n] for n in roles], x[0]):
-            roles[name] = "setting"
+        others = [n for n in columns if n and n not in roles and not is_bookkeeping(n)]
+        for name in others:
+            if _is_set_for_passes(name, columns, roles, x[0], numbers):
+                roles[name] = "setting"
     return roles
+
+
+def _is_set_for_passes(
+    name: str, columns: Columns, roles: dict[str, str], x: Floats, numbers: dict[str, Floats]
+) -> bool:
+    """Say whether a column tells apart the passes that the labels so far leave together."""
+    labels, has_seed = [columns[n] for n in roles], "seed" in roles.values()
+    if not parts_passes(columns[name], labels, x):
+        return False
+    if vocabulary.is_tuned(name) or (has_seed and name not in numbers):
+        return True
+    if vocabulary.is_outcome(name) or name == vocabulary.best_reward(numbers):
+        return False
+    # Passes share a result only by chance. With no column for the seed, they may be the seeds.
+    shared = passes_with_each(columns[name], labels, x, within_labels=not has_seed)
+    fewest = 3 if vocabulary.is_other_metric(name) and not has_seed else 2
+    return bool(shared.min() >= fewest and (has_seed or not np.ptp(shared)))
 
 
 def _of_passes(
@@ -80,21 +92,11 @@ def _of_passes(
         return _settings(columns, roles, [count], numbers)
     if columns.keys() == roles.keys():
         return {}
-    places = _places_in_pass(x, [columns[name] for name in roles])
+    places = places_in_pass(x, [columns[name] for name in roles])
     found = _settings(columns, roles, [places], numbers)
     # A column that only tells the passes apart would rename runs that are right without it.
     needless = {"seed", "run"} if "group" in roles.values() else {"seed"}
     return {n: role for n, role in found.items() if not (role in needless or holds_ids(columns[n]))}
-
-
-def _places_in_pass(x: Floats, labels: list[NDArray[Any]]) -> Floats:
-    """Number the rows that these labels leave together, anew wherever x starts again."""
-    runs = row_codes(labels) if labels else np.zeros(len(x), np.int8)
-    order = np.argsort(runs, kind="stable")
-    is_first = np.append(True, (np.diff(runs[order]) != 0) | (x[order[1:]] < x[order[:-1]] / 4))
-    rows, places = np.arange(len(x)), np.empty(len(x))
-    places[order] = rows - np.maximum.accumulate(rows * is_first)
-    return places
 
 
 def _breaks_ties(x: Floats, count: Floats) -> bool:
@@ -104,35 +106,11 @@ def _breaks_ties(x: Floats, count: Floats) -> bool:
     return bool(is_tied and np.array_equal(moves < 0, counted < 0))
 
 
-def _neighbours(labels: list[NDArray[Any]], rows: int) -> tuple[Codes, Codes]:
-    """Return each row and the next one with the same labels."""
-    runs = row_codes(labels) if labels else np.zeros(rows, np.int8)
-    order = np.argsort(runs, kind="stable")
-    is_same_run = np.diff(runs[order]) == 0
-    return order[:-1][is_same_run], order[1:][is_same_run]
-
-
-def falls(x: Floats, labels: list[NDArray[Any]]) -> bool:
-    """Say whether x goes back within the rows that these labels leave together."""
-    before, after = _neighbours(labels, len(x))
-    return bool((x[after] < x[before]).any())
-
-
-def _parts_passes(column: NDArray[Any], labels: list[NDArray[Any]], x: Floats) -> bool:
-    """Say whether cells change within a run, and only where x goes back to start another pass.
-
-    Where x is the step at which an episode ended, it does not repeat from pass to pass.
-    """
-    if 3 * np.count_nonzero(column[1:] != column[:-1]) > len(x):
-        return False
-    before, after = _neighbours(labels, len(x))
-    cells = row_codes([column])
-    changes = cells[before] != cells[after]
-    return bool(changes.any() and (x[after[changes]] < x[before[changes]] / 4).all())
-
-
 def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None:
     role, column = vocabulary.role(name), columns[name]
+    ranks = np.unique(numbers[name]) if name.lower() == "rank" and name in numbers else ()
+    if len(ranks) > 1 and ranks[0] > 1 and not ranks[0] + 1 == ranks[1]:
+        return "setting"  # It is LoRA's.
     if role and name in numbers and role not in ("seed", "run", "worker"):
         whole = np.array_equal(numbers[name], np.round(numbers[name]))
         if role == "task" and whole and vocabulary.key(name).startswith("env"):
@@ -163,7 +141,7 @@ def _is_planned_count(name: str, columns: Columns, numbers: dict[str, Floats]) -
     codes = row_codes([columns[name]])
     sizes = np.bincount(codes)  # Of episodes that mostly reach a limit, each other length is rare.
     is_even = key == "n_step" and 1 < len(sizes) < 9 and np.ptp(sizes) == 0
-    if not (is_even or (3 < 3 * _blocks(codes) < len(codes) and np.mean(sizes > 2) > 0.5)):
+    if not (is_even or (3 < 3 * blocks(codes) < len(codes) and np.mean(sizes > 2) > 0.5)):
         return False
     counts = (n for n in columns if n != name and vocabulary.is_count(n))
     # Beside total_steps, steps that hardly change are the lengths of episodes.
@@ -183,7 +161,7 @@ def _is_phase(name: str, column: NDArray[Any], *, is_index: bool) -> bool:
     # Under a title such as method, the values are methods whatever they are called.
     if is_index or vocabulary.key(name) not in ("policy", "model"):
         return False
-    if not 1 < distinct(codes) == _blocks(codes):
+    if not 1 < distinct(codes) == blocks(codes):
         return False
     is_warm_up = 3 * np.count_nonzero(codes == 0) < len(codes)
     names = {label(cell).lower() for cell in set(column)} - ({"random"} if is_warm_up else set())
@@ -261,7 +239,7 @@ def _settings(
         if distinct(codes) > min(_MOST_SETTINGS, len(codes) / 2):
             continue
         # With no x to repeat, only long blocks tell a setting from a value that decays and stays.
-        if not x and (10 * _blocks(codes) > len(codes) or np.bincount(codes).min() < 5):
+        if not x and (10 * blocks(codes) > len(codes) or np.bincount(codes).min() < 5):
             continue
         if not x and _is_schedule(codes, numbers):
             continue
@@ -290,7 +268,7 @@ def _is_set_for_each_pass(
     name: str, column: NDArray[Any], seeds: list[NDArray[Any]], x: Floats
 ) -> bool:
     """Tell a setting that is named like a measure: it changes just where x starts again."""
-    return bool(seeds or _MAY_BE_SET.search(name)) and _parts_passes(column, seeds, x)
+    return bool(seeds or _MAY_BE_SET.search(name)) and parts_passes(column, seeds, x)
 
 
 def _tells_evaluations(column: NDArray[Any]) -> bool:
@@ -300,7 +278,7 @@ def _tells_evaluations(column: NDArray[Any]) -> bool:
 
 def _is_planned(codes: Codes, known: Codes, finer: Codes) -> bool:
     """Tell a setting, which stays for long or takes turns evenly, from an episode's outcome."""
-    if 5 * _blocks(codes) <= len(codes):
+    if 5 * blocks(codes) <= len(codes):
         return True
     rows = np.bincount(finer)
     is_crossed = distinct(finer) >= 0.8 * distinct(known) * distinct(codes)
@@ -311,30 +289,3 @@ def _starts_together(codes: Codes, x: Floats) -> bool:
     """Say whether each value is there early on, unlike one that a schedule reaches later."""
     finite = x[np.isfinite(x)]
     return bool(len(finite)) and len(np.unique(codes[x <= np.median(finite)])) == distinct(codes)
-
-
-def row_codes(columns: Sequence[NDArray[Any]]) -> Codes:
-    """Number the distinct rows from 0, in order of appearance."""
-    import pandas as pd
-
-    # Labels stay for many rows, so only the first of each stretch is looked up.
-    is_new = np.zeros(len(columns[0]) if columns else 0, bool)
-    is_new[:1] = True
-    for column in columns:
-        is_new[1:] |= column[1:] != column[:-1]
-    starts = np.flatnonzero(is_new)
-    codes = np.zeros(len(starts), np.intp)
-    for column in columns:
-        places, values = pd.factorize(column[starts])
-        codes = pd.factorize(codes * (len(values) + 1) + places + 1)[0]
-    codes = codes.astype(np.min_scalar_type(-len(starts) - 1))
-    return np.repeat(codes, np.diff(starts, append=len(is_new)))
-
-
-def distinct(codes: Codes) -> int:
-    """Count the distinct rows."""
-    return int(codes.max(initial=0)) + 1
-
-
-def _blocks(codes: Codes) -> int:
-    return 1 + int(np.count_nonzero(codes[1:] != codes[:-1]))

@@ -29,8 +29,10 @@ from gae_core._logs.tables.columns import (
 )
 from gae_core._logs.tables.counters import as_meant, counted_on
 from gae_core._logs.tables.episodes import with_returns
-from gae_core._logs.tables.label_columns import distinct, falls, label_roles, row_codes
+from gae_core._logs.tables.label_columns import label_roles
 from gae_core._logs.tables.modes import TRAINING, modes
+from gae_core._logs.tables.passes import falls
+from gae_core._logs.tables.row_codes import distinct, row_codes
 from gae_core._logs.tables.run_rows import naming_columns, rows_by_name, with_sections_apart
 from gae_core._logs.tables.trials import trial_logs
 from gae_core._logs.tables.wide import wide_logs
