@@ -223,3 +223,11 @@ def test_a_records_final_value_names_no_group():
 def test_a_table_of_settings_alone_is_no_curve():
     with pytest.raises(InputError, match="named like a reward"):
         read({"runs.csv": TABLES["labels"](NAMES).to_csv(index=False)})
+
+
+def test_numbered_experiments_are_grouped_by_their_table_and_its_unknown_setting():
+    rows = pd.DataFrame(DESIGN, columns=["sigma", "algo", "seed"]).assign(sigma=[1] * 6 + [2] * 6)
+    names = [f"exp{i:03}" for i in range(12)]
+    files = {f"{name}/progress.csv": table(i) for i, name in enumerate(names)}
+    runs = read(files | {"index.csv": rows.assign(folder=names).to_csv(index=False)})
+    assert (list(sizes(runs).values()), warnings(runs)) == ([3] * 4, [])

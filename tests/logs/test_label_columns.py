@@ -142,3 +142,28 @@ def test_a_number_that_only_one_method_has_parts_its_runs(name, values, uneven, 
     groups = ["ppo", *(f"ours/{name}={value}" for value in values)]
     assert sorted(each.group for each in runs) == sorted(groups * 3)
     assert warnings(runs) == []
+
+
+@pytest.mark.parametrize("title", ["eval_idx", "eval_seed", "rollout", "trial", "rep"])
+def test_the_episodes_of_each_evaluation_are_averaged_and_are_no_seeds(title):
+    steps, turns = np.repeat(np.arange(12) * 500, 5), np.tile(range(5), 12)
+    frames = [run(episode=None, step=steps, seed=seed, **{title: turns}) for seed in range(2)]
+    means = [frame.reward.to_numpy().reshape(12, 5).mean(axis=1) for frame in frames]
+    assert np.array([each.y for each in read_rows(*frames)]) == pytest.approx(np.array(means))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("sigma", [0.1, 0.5]), ("n_agents", [2, 4]), ("reward_type", ["dense", "sparse"])],
+)
+def test_the_scores_of_one_seed_under_an_unknown_setting_are_no_curve(name, values):
+    designs = [("ppo", {}), *(("ours", {name: value}) for value in values)]
+    rows = [{"algo": algo, "seed": seed, **told} for algo, told in designs for seed in range(3)]
+    runs = read_rows(pd.DataFrame(rows).assign(score=np.arange(9) / 7))
+    assert [each.y.tolist() for each in runs] == [[pytest.approx(i / 7)] for i in range(9)]
+    assert len({each.group for each in runs}) == 3
+
+
+def test_a_seeds_scores_at_many_numbered_checkpoints_stay_a_curve():
+    frames = (run(episode=None, seed=seed, ckpt=EPISODES)[:8] for seed in range(3))
+    assert [len(each.y) for each in read_rows(*frames)] == [8] * 3

@@ -181,8 +181,9 @@ def has_own_settings(trainings: Sequence[Configured]) -> bool:
 
 
 def differ_only_in_seed(trainings: Sequence[Configured]) -> bool:
-    """Say whether full configs show the runs to be seeds of one method."""
-    return has_full_config(trainings[0]) and has_own_settings(trainings) and not varying(trainings)
+    """Say whether configs that are full, or name the method, show the runs to be its seeds."""
+    is_told = has_full_config(trainings[0]) or bool(method_keys(trainings[:1]))
+    return is_told and has_own_settings(trainings) and not varying(trainings)
 
 
 def _texts(trainings: Sequence[Configured], keys: str) -> list[str]:

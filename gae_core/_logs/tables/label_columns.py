@@ -48,6 +48,7 @@ def label_roles(
             del roles[name]
     labels = len(roles) - len(known)
     roles = {n: r for n, r in roles.items() if not _numbers_episodes(columns[n], r, x, labels)}
+    roles |= dict.fromkeys(_tests_within_seeds(columns, roles, x[0]) if x else (), "worker")
     changing = of_steps(columns, numbers) - roles.keys()
     columns = {name: column for name, column in columns.items() if name not in changing}
     roles |= _settings(columns, roles, x, numbers)
@@ -59,6 +60,18 @@ def label_roles(
             if _is_set_for_passes(name, columns, roles, x[0], numbers):
                 roles[name] = "setting"
     return roles
+
+
+def _tests_within_seeds(columns: Columns, roles: dict[str, str], x: Floats) -> list[str]:
+    """Return a trial that takes turns at each x of one seed, as an evaluation's episodes do."""
+    counting = [name for name, role in roles.items() if role in ("seed", "run")]
+    if len(counting) < 2:
+        return []
+    changes = {name: blocks(row_codes([columns[name]])) for name in counting}
+    places = blocks(row_codes([x]))
+    if not 3 * min(changes.values()) <= places <= len(x) / 2:
+        return []
+    return [name for name in counting if changes[name] > 0.95 * len(x)]
 
 
 def _is_set_for_passes(
@@ -73,9 +86,11 @@ def _is_set_for_passes(
     if vocabulary.is_outcome(name) or name == vocabulary.best_reward(numbers):
         return False
     # Passes share a result only by chance. With no column for the seed, they may be the seeds.
-    shared = passes_with_each(columns[name], labels, x, within_labels=not has_seed)
+    shared, in_cell = (passes_with_each(columns[name], labels, x, n) for n in ([], labels))
     fewest = 3 if vocabulary.is_other_metric(name) and not has_seed else 2
-    return bool(shared.min() >= fewest and (has_seed or not np.ptp(shared)))
+    is_blank = columns[name] != columns[name]
+    is_of_some = is_blank.any() and not parts_passes(is_blank, labels, x)
+    return bool((is_of_some or shared.min() >= fewest) and (has_seed or not np.ptp(in_cell)))
 
 
 def _of_passes(

@@ -23,6 +23,7 @@ _COUNTS_RUNS = re.compile(
     "|repetition"
 )
 _IDENTIFIES = re.compile(r"((exp|experiment|job|run)_)?(u{0,2}id|key|hash)")
+_OF_A_TEST = re.compile(r"(eval|evaluation|test)_(id|idx|index|num|seed|run|trial)|rollout(_id)?")
 _LEVEL = re.compile(r"\d|level_\d|unnamed_\d")  # of pandas' index, which has no title
 _PLACES = vocabulary.word_set("problem benchmark maze world layout gym envname")
 
@@ -30,6 +31,8 @@ _PLACES = vocabulary.word_set("problem benchmark maze world layout gym envname")
 def kind_of_label(name: str, column: NDArray[Any], known: Collection[str]) -> str:
     """Judge it by the words in its title and its cells, and by the roles of the other columns."""
     cells, stem = {label(cell) for cell in set(column)}, _stem(name)
+    if _OF_A_TEST.fullmatch(_plain(name)) and {"seed", "run"}.intersection(known):
+        return "worker"
     numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19}
     if len(numbers) == len(cells) and _are_seeds(stem, numbers):
         return "seed"

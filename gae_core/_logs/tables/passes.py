@@ -36,11 +36,11 @@ def places_in_pass(x: Floats, labels: Labels) -> Floats:
 
 
 def passes_with_each(
-    column: NDArray[Any], labels: Labels, x: Floats, *, within_labels: bool
+    column: NDArray[Any], labels: Labels, x: Floats, others: Labels
 ) -> NDArray[np.intp]:
-    """Count the passes that start with each of a column's values."""
+    """Count the passes that start with each value of a column, and of some others."""
     firsts = places_in_pass(x, labels) == 0
-    return np.bincount(row_codes([cells[firsts] for cells in [column, *labels * within_labels]]))
+    return np.bincount(row_codes([cells[firsts] for cells in [column, *others]]))
 
 
 def _in_order(labels: Labels, rows: int) -> tuple[Codes, NDArray[np.bool_]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import section, typed, without_secrets
 from gae_core._logs.tables.columns import Columns, as_column, label
-from gae_core._logs.tables.trials import is_about_a_trial
+from gae_core._logs.tables.trials import is_about_a_trial, is_planned
 from gae_core._run import Config
 
 _MOST_ROWS, _MOST_CELLS = 5000, 200_000
@@ -39,6 +39,10 @@ def _may_describe(name: str) -> bool:
     return is_label or vocabulary.is_tuned(name) or vocabulary.key(name) in vocabulary.CONFIG_WORDS
 
 
+def _is_factor(name: str, cells: NDArray[Any]) -> bool:
+    return not vocabulary.is_in_config(name) and is_planned(name, cells)
+
+
 def with_sections_apart(columns: Columns) -> Columns:
     """Make columns of a ``config`` or ``summary`` whose cells are dictionaries."""
     found: dict[str, NDArray[Any]] = {}
@@ -60,7 +64,8 @@ def rows_by_name(columns: Columns, naming: list[str]) -> dict[str, Config]:
     """Return the other cells of each row, by each name of its run. Of a path, that is the end."""
     others = [n for n in columns if n and n not in naming and not is_about_a_trial(n)]
     cells = zip(*(map(label, columns[name]) for name in others), strict=True)
-    pairs = (zip(others, row, strict=True) for row in cells)
+    titles = ["config." * _is_factor(name, columns[name]) + name for name in others]
+    pairs = (zip(titles, row, strict=True) for row in cells)
     rows = [without_secrets({n: typed(text) for n, text in row if text}) for row in pairs]
     found: dict[str, Config] = {}
     for title in naming:

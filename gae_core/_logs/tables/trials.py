@@ -1,23 +1,29 @@
 """A sweep's table: a row for each trial, with its hyperparameters and its score."""
 
 import re
+from collections import Counter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import typed
 from gae_core._logs.log import UNNAMED, Log, Series, check_run_count
 from gae_core._logs.tables.columns import Columns, label
+from gae_core._logs.tables.row_codes import distinct, row_codes
 from gae_core._numbers import Floats
 
 _OUTCOME = re.compile(r"state|status|sweep|created|runtime|duration|number|done|date.*", re.I)
-_FEW_TRIALS = 50
+_FEW_TRIALS, _MOST_JUDGED = 50, 20_000
+_FEW_COUNTS, _FEW_VALUES = 4, 10
 
 
 def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     """Return a run of one point for each row, or none if the rows are points of curves."""
     scores = [n for n in numbers if vocabulary.reward_rank(n) or vocabulary.is_placeholder(n)]
     tuned = [n for n in columns if vocabulary.is_tuned(n) and not _is_constant(columns[n])]
+    tuned = tuned or (_factors(columns) if scores else [])
     if any(re.search(r"\d\.\d", name) for name in scores):  # Each title tells a run's setting.
         return []
     if not scores or not tuned or not _are_trials(columns, numbers, tuned):
@@ -27,6 +33,7 @@ def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     texts = {n: list(map(label, column.tolist())) for n, column in columns.items()}
     roles = {vocabulary.role(name): name for name in reversed(list(columns))}
     settings = [n for n in columns if n not in scores and _is_setting(n, texts[n], n in numbers)]
+    settings += [name for name in tuned if name not in settings]
     metrics = {
         UNNAMED if vocabulary.is_placeholder(name) else name: np.where(np.isinf(y), np.nan, y)
         for name, y in numbers.items()
@@ -44,6 +51,29 @@ def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     return logs
 
 
+def _factors(columns: Columns) -> list[str]:
+    """Return the unknown columns that explain why a seed has a few scores, and no x."""
+    labels = [name for name in columns if vocabulary.role(name)]
+    if "seed" not in map(vocabulary.role, labels) or len(columns[labels[0]]) > _MOST_JUDGED:
+        return []
+    if any(vocabulary.is_count(n) and not _is_constant(cells) for n, cells in columns.items()):
+        return []
+    runs = row_codes([columns[name] for name in labels])
+    found = [n for n in columns if n not in labels and is_planned(n, columns[n])]
+    is_each = distinct(row_codes([runs, *(columns[name] for name in found)])) == len(runs)
+    return found if is_each and 1 < np.bincount(runs).max() <= _FEW_TRIALS else []
+
+
+def is_planned(name: str, column: NDArray[Any]) -> bool:
+    """Say whether a few values come equally often, as no result's do. Many may be an x."""
+    if not name or vocabulary.is_outcome(name) or vocabulary.axis_rank(name):
+        return False
+    counts = Counter(filter(None, map(label, column)))
+    is_typed = not (vocabulary.reward_rank(name) and column.dtype == np.float64)
+    most = _FEW_COUNTS if all(map(str.isdecimal, counts)) else _FEW_VALUES
+    return is_typed and 1 < len(counts) <= most and 1 < min(counts.values()) == max(counts.values())
+
+
 def is_about_a_trial(name: str) -> bool:
     """Say whether a column tells when a trial ran and how it ended."""
     return bool(_OUTCOME.fullmatch(name))
@@ -57,17 +87,15 @@ def _are_trials(columns: Columns, numbers: dict[str, Floats], tuned: list[str]) 
         if is_counter and name not in tuned and 10 * (x[1:] > x[:-1]).sum() > 6 * rows:
             return False
     labels = [name for name in columns if name in tuned or vocabulary.role(name)]
-    distinct = set(
-        zip(*(map(label, columns[name][:5000].tolist()) for name in labels), strict=True)
-    )
-    if 10 * len(distinct) < min(rows, 5000) * (2 if rows <= _FEW_TRIALS else 6):
+    kinds = set(zip(*(map(label, columns[name][:5000].tolist()) for name in labels), strict=True))
+    if 10 * len(kinds) < min(rows, 5000) * (2 if rows <= _FEW_TRIALS else 6):
         return False
     is_schedule = all(name in numbers and _drifts(numbers[name]) for name in tuned)
     # One tuned value among losses, as SAC's alpha, is tuned by the training itself.
     is_schedule |= len(labels) == 1 and any("loss" in name.lower() for name in numbers)
-    is_each_named = len(labels) > len(tuned) and len(distinct) == min(rows, 5000)
+    is_each_named = len(labels) > len(tuned) and len(kinds) == min(rows, 5000)
     has_x = any(map(vocabulary.axis_rank, numbers))
-    if has_x and len(distinct) < 0.9 * min(rows, 5000):
+    if has_x and len(kinds) < 0.9 * min(rows, 5000):
         return False
     return not is_schedule or is_each_named or (rows <= _FEW_TRIALS and not has_x)
 
