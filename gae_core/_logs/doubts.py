@@ -67,7 +67,7 @@ class Doubts:
         if scores := self.scores.intersection(holder.source.file.path for holder in holders):
             self.on_files["scores"] = (
                 f"The lists in {min(scores)} show no learning, so each value was read as a seed's "
-                'final score on its task. If each list is a curve, set columns_are to "runs".'
+                'final score. If each list is a curve, set columns_are to "runs".'
             )
         paths = (h.source.file.path for h in holders if self._is_guessed(h))
         path = next((path for path in paths if path in self.tables), "")

@@ -231,3 +231,18 @@ def test_numbered_experiments_are_grouped_by_their_table_and_its_unknown_setting
     files = {f"{name}/progress.csv": table(i) for i, name in enumerate(names)}
     runs = read(files | {"index.csv": rows.assign(folder=names).to_csv(index=False)})
     assert (list(sizes(runs).values()), warnings(runs)) == ([3] * 4, [])
+
+
+@pytest.mark.parametrize("spelling", ["{t}_{m}", "{m}-{t}", "{t}/{m}"])
+def test_a_group_that_repeats_the_task_is_one_method_on_all_tasks(spelling):
+    def labels(t, m, s, i):
+        return {"env": t, "exp_name": spelling.format(t=t, m=m), "seed": s}
+
+    assert_design(read({"a.csv": stacked(labels, uneven=False).to_csv(index=False)}))
+
+
+def test_how_a_run_ended_is_no_setting():
+    def labels(t, m, s, i):
+        return {"env": t, "algo": m, "seed": s, "status": "crashed" if i == 4 else "finished"}
+
+    assert_design(read({"a.csv": stacked(labels, uneven=False).to_csv(index=False)}))

@@ -99,3 +99,17 @@ def test_a_row_of_units_below_the_tasks_is_no_header():
     plain = SAVED["csv"](scores(0))
     with_units = plain.replace("\n", "\npts,pts,pts,pts,pts\n", 1)
     assert by_cell(read({"dqn.csv": with_units})) == by_cell(read({"dqn.csv": plain}))
+
+
+def test_a_few_rows_for_each_method_and_task_with_no_seed_are_final_scores():
+    cells = [(m, game, y) for m in (0, 1) for game, each in scores(m).items() for y in each]
+    rows = [(["dqn", "iqn"][m], game, y) for m, game, y in cells]
+    runs = read({"results.csv": lines([("algo", "env", "score"), *rows])})
+    assert [(run.group, run.task, *run.y) for run in runs] == rows
+    assert warnings(runs) == ["unsure"]
+
+
+@pytest.mark.parametrize(("name", "count"), [("final_scores", 10), ("scores", 2)])
+def test_short_lists_of_methods_are_scores_only_if_they_are_called_final(name, count):
+    lists = {"dqn": scores(0)["Pong"], "iqn": scores(1)["Pong"]}
+    assert len(read({f"{name}.json": json.dumps(lists)})) == count

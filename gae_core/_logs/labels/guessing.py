@@ -9,6 +9,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels import name_parts
 from gae_core._logs.labels.crossed_tasks import Segments, numbered_tasks, tasks_by_position
+from gae_core._logs.labels.given_groups import groups_in_columns
 from gae_core._logs.labels.hyperparameters import configured_methods
 from gae_core._logs.labels.numbering import (
     take_numbered_seeds,
@@ -77,14 +78,15 @@ def guess_labels(
     # A column that has one value in very many files tells none of them.
     if len(trainings) < _MANY_RUNS or len({training.seed for training in trainings}) > 1:
         seeds = [training.seed or seed for training, seed in zip(trainings, seeds, strict=True)]
-    classes = [f"{training.group}/{task}" for training, task in zip(trainings, tasks, strict=True)]
+    given = groups_in_columns(trainings)
+    classes = [f"{group}/{task}" for group, task in zip(given, tasks, strict=True)]
     stated = (i for i, t in enumerate(trainings) if t.seed and (t.config or t.lead.log.fields))
     texts, seeds = take_numbered_seeds(texts, classes, seeds, frozenset(stated))
     texts, seeds = take_repeated_counts(texts, classes, seeds)
     rests = _simplified([_segments(text) for text in texts], classes)
     if not any(tasks):
         rests, tasks = _crossed(rests, trainings, levels, doubts)
-    groups = _groups(rests, tasks, trainings) if any(rests) else [t.group for t in trainings]
+    groups = _groups(rests, tasks, given) if any(rests) else given
     if _are_suites(groups, tasks) and not any(training.group for training in trainings):
         groups = [""] * len(groups)
     methods = configured_methods(trainings)
@@ -274,15 +276,15 @@ def _names_tasks(segment: str, tasks: list[str]) -> bool:
     return len(kinds) < len(tasks) and (len(kinds) == 1 or bool(_SUITE.match(segment)))
 
 
-def _groups(rests: list[Segments], tasks: list[str], trainings: Sequence[Training]) -> list[str]:
+def _groups(rests: list[Segments], tasks: list[str], given: list[str]) -> list[str]:
     """A group that a column gives is extended only where files would otherwise be pooled."""
     seen = defaultdict(set)
-    for training, task, rest in zip(trainings, tasks, rests, strict=True):
-        seen[training.group, task].add(tuple(rest))
+    for group, task, rest in zip(given, tasks, rests, strict=True):
+        seen[group, task].add(tuple(rest))
     clashing = {group for (group, _), found in seen.items() if len(found) > 1} | {""}
     return [
-        "/".join(filter(None, [t.group, *rest])) if t.group in clashing else t.group
-        for t, rest in zip(trainings, rests, strict=True)
+        "/".join(filter(None, [group, *rest])) if group in clashing else group
+        for group, rest in zip(given, rests, strict=True)
     ]
 
 

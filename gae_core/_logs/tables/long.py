@@ -188,7 +188,8 @@ def _may_be_setting(name: str) -> bool:
     is_outcome = vocabulary.is_outcome(name) or {"final", "best", "loss"} & set(
         vocabulary.words(name)
     )
-    return bool(name) and not (is_measured or is_outcome or vocabulary.is_placeholder(name))
+    is_other = vocabulary.is_placeholder(name) or vocabulary.key(name) == "status"
+    return bool(name) and not (is_measured or is_outcome or is_other)
 
 
 def _row_groups(labels: Sequence[NDArray[Any]], source: str) -> Iterator[Rows]:

@@ -1,4 +1,4 @@
-"""A list for each task that holds the seeds' final scores, as rliable's tables do."""
+"""Lists that hold the seeds' final scores, as rliable's tables do for each task."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -8,17 +8,23 @@ import numpy as np
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.name_parts import are_tasks
 from gae_core._logs.log import UNNAMED, Log, Series, check_run_count
+from gae_core._logs.paths import name_of
 from gae_core._logs.trainings.training import Source
 from gae_core._numbers import Floats
+from gae_core._vocabulary import words
 
 _FEW_SEEDS, _MOST_SEEDS = 10, 100
 
 
 def with_scores_apart(sources: Sequence[Source], doubts: Doubts) -> Iterator[Source]:
-    """Make a run of each value, where lists are named for tasks and show no learning."""
-    lists = {source: source.log.series[UNNAMED] for source in sources if _is_list(source.log)}
-    is_by_task = are_tasks({source.log.name[-1] for source in lists})
-    if not is_by_task or _show_learning([each.y for each in lists.values()]):
+    """Make a run of each value, where lists are named for tasks or as final, and do not rise."""
+    lists = {s: next(iter(s.log.series.values())) for s in sources if _is_list(s.log)}
+    by_key = {s: each for s, each in lists.items() if s.log.name and UNNAMED in s.log.series}
+    if are_tasks({source.log.name[-1] for source in by_key}):
+        lists = by_key
+    elif len(lists) < len(sources) or len(lists) < 2 or not all(map(_may_be_final, lists)):
+        lists = {}
+    if not lists or _show_learning([each.y for each in lists.values()]):
         yield from sources
         return
     seeds = {source.key: len(each.rows()) for source, each in lists.items()}
@@ -29,17 +35,24 @@ def with_scores_apart(sources: Sequence[Source], doubts: Doubts) -> Iterator[Sou
             continue
         doubts.scores.add(source.file.path)
         for row in lists[source].rows():
-            series = {UNNAMED: Series(lists[source].y[row : row + 1], {})}
+            series = dict.fromkeys(source.log.series, Series(lists[source].y[row : row + 1], {}))
             log = dataclasses.replace(source.log, series=series, seed=f"{row + 1}")
             yield dataclasses.replace(source, log=log)
 
 
 def _is_list(log: Log) -> bool:
-    """Say whether it is a few nameless numbers under a key, with no x but pandas' index."""
-    if not log.name or log.seed or log.series.keys() != {UNNAMED}:
+    """Say whether it is one short series under a label, with no x but pandas' index."""
+    if not (log.name or log.group) or log.seed or len(log.series) != 1:
         return False
-    series = log.series[UNNAMED]
+    (series,) = log.series.values()
     return 1 < len(series.y) <= _MOST_SEEDS and series.axes.keys() <= {"row", "episodes"}
+
+
+def _may_be_final(source: Source) -> bool:
+    """Say whether a few values are called final, or stand beside a method and a task."""
+    ((name, series),), log = source.log.series.items(), source.log
+    is_told = "final" in words(f"{name} {name_of(source.file.path)}") or (log.group and log.task)
+    return bool(is_told) and len(series.y) <= _FEW_SEEDS
 
 
 def _show_learning(lists: Sequence[Floats]) -> bool:
