@@ -12,6 +12,7 @@ from gae_core._logs.trainings.training import Training
 from gae_core._numbers import Floats
 from gae_core._remarks import Remarks
 from gae_core._run import Trace
+from gae_core._vocabulary import is_summary
 
 _SUMMING_UP = re.compile(
     r"(?i)(^|[_/ -])(mean|avg|average[ds]?|median|std|aggregated?|combined|merged|summary)$"
@@ -30,7 +31,7 @@ def averages(
         cells[label[:2]].append(curves[training].y)
     alone = any(len(values) == 1 for values in cells.values()) and len(cells) <= _MOST_CELLS
     means = [mean for values in cells.values() if alone and (mean := _mean(values)) is not None]
-    unseeded = Counter(label[:2] for label in labels.values() if not label.seed)
+    unseeded = Counter(label[:2] for label in labels.values() if not label.seed.isdecimal())
     found, runs = set(), {label: training for training, label in labels.items()}
     for training, (group, task, seed) in labels.items():
         y, rest, raw = curves[training].y, _SUMMING_UP.sub("", group), _LAST_WORD.sub("", group)
@@ -38,15 +39,17 @@ def averages(
         is_mean = len(cells[group, task]) == 1 and (
             is_called or any(_is_rounded(y, mean) for mean in means)
         )
-        if not seed and len(cells[group, task]) > 2 and unseeded[group, task] == 1:
+        if len(cells[group, task]) > unseeded[group, task] and is_summary(seed):
+            is_mean = True
+        elif not seed.isdecimal() and len(cells[group, task]) > 2 and unseeded[group, task] == 1:
             mean = _mean([other for other in cells[group, task] if other is not y])
             is_mean = mean is not None and _is_rounded(y, mean)
-        twins = (
-            runs.get(Labels(name, task, seed)) for name in (raw, f"{raw}_raw") if name != group
-        )
+        raws = [name for name in (raw, f"{raw}_raw", f"{raw}/raw") if name != group]
+        twins = (runs.get(Labels(name, task, seed)) for name in raws)
         twin = next(filter(None, twins), None)
-        is_named = group == f"{raw}_smoothed" and (raw, task) in cells
-        is_named = is_named and not _noise(y) > 0.7 * min(map(_noise, cells[raw, task]))
+        is_smoothed = group in (f"{raw}_smoothed", f"{raw}/smoothed")
+        rough = [each for name in raws if is_smoothed for each in cells.get((name, task), ())]
+        is_named = rough and not _noise(y) > 0.7 * min(map(_noise, rough))
         if is_mean or is_named or (twin and _follows(y, curves[twin].y[-len(y) :])):
             remarks.add("averages_skipped", training.name)
             found.add(training)

@@ -246,3 +246,28 @@ def test_how_a_run_ended_is_no_setting():
         return {"env": t, "algo": m, "seed": s, "status": "crashed" if i == 4 else "finished"}
 
     assert_design(read({"a.csv": stacked(labels, uneven=False).to_csv(index=False)}))
+
+
+@pytest.mark.parametrize("added", [{"mean": "mean", "std": "std"}, {"avg": "mean"}, {-1: "mean"}])
+def test_rows_that_sum_up_the_seeds_are_no_seed(added):
+    cells = study().groupby(["env", "algo", "step"], as_index=False)["reward"]
+    rows = pd.concat([study(), *(cells.agg(how).assign(seed=seed) for seed, how in added.items())])
+    assert_design(read({"a.csv": rows.to_csv(index=False)}))
+
+
+def test_smoothed_rows_beside_the_raw_ones_are_no_method():
+    rows = study().reset_index(drop=True)
+    calm = rows.groupby(["env", "algo", "seed"]).reward.transform(lambda y: y.ewm(3).mean())
+    both = pd.concat([rows.assign(kind="raw"), rows.assign(kind="smoothed", reward=calm)])
+    assert sizes(read({"a.csv": both.to_csv(index=False)})) == {"ppo/raw": 6, "ours/raw": 6}
+
+
+def test_an_index_that_numbers_the_rows_of_all_runs_is_no_x():
+    runs = read(saved(study().drop(columns="step").reset_index(drop=True), "csv"))
+    assert_design(runs)
+    assert {(run.x[0], run.x[-1], run.x_unit) for run in runs} == {(1, 40, "episode")}
+
+
+def test_the_agents_of_each_seed_are_doubted_as_methods():
+    rows = pd.concat(study().assign(agent_id=i, reward=study().reward + i) for i in range(3))
+    assert "call it worker" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")

@@ -178,7 +178,8 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         is_from_zero = numbers == from_zero and (may_count or ALGORITHM.fullmatch(before[:-1]))
         is_from_one = len(numbers) > 2 and numbers == {n + 1 for n in from_zero}
         is_column = before.endswith("=") and all(t.group for t in runs)
-        is_column &= not any(t.seed for t in runs) or (len(runs) > 4 and numbers == from_zero)
+        may_be_parts = numbers == from_zero and (len(runs) > 4 or "agent" in words(before)[-2:])
+        is_column &= may_be_parts or not any(t.seed for t in runs)
         if is_column and not is_tuned(before.rpartition("/")[2]):
             is_from_zero = numbers == from_zero or len(numbers & _SEEDS) > 1
         if _is_claimed(before, after) and not (is_from_zero or (is_from_one and word in FEATURES)):

@@ -124,7 +124,7 @@ def _breaks_ties(x: Floats, count: Floats) -> bool:
 def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None:
     role, column = vocabulary.role(name), columns[name]
     ranks = np.unique(numbers.get(name, []) if name.lower() == "rank" else [])
-    if len(ranks) > 1 and ranks[0] > 1 and not ranks[0] + 1 == ranks[1]:
+    if len(ranks) > 1 and ranks[0] > 1 and ranks[0] + 1 != ranks[1]:
         return "setting"  # It is LoRA's.
     if role and name in numbers and role not in ("seed", "run", "worker"):
         whole = np.array_equal(numbers[name], np.round(numbers[name]))

@@ -88,6 +88,8 @@ def _logs(
     findings: list[Finding] = []
     splitting = [columns[name] for name, role in roles.items() if role != "worker"]
     groups = list(_row_groups(splitting, source))
+    if len(groups) > 1:  # pandas' index may number the rows of all runs.
+        numbers = {n: values for n, values in numbers.items() if not _numbers_all(n, values)}
     fields = _fields(columns, roles) if len(groups) == 1 else {}
     for rows, config in zip(groups, _configs(columns, roles, groups), strict=True):
         cells = {name: label(columns[name][rows][0]) for name in roles}
@@ -122,14 +124,21 @@ def _logs(
 
 def _with_value_titled(columns: Columns) -> Columns:
     """Call it value, where one column holds every metric that another names on each row."""
+    import pandas as pd
+
     words = [name for name, cells in columns.items() if cells.dtype != np.float64]
     others = (name for name in columns if name and name not in words)
     values = [n for n in others if not (vocabulary.axis_rank(n) or vocabulary.role(n))]
     if len(values) != 1 or "value" in columns:
         return columns
-    found = (set(columns[n]) for n in words if vocabulary.role(n) in (None, "metric", "run"))
+    found = (pd.unique(columns[n]) for n in words if vocabulary.role(n) in (None, "metric", "run"))
     is_melted = any(len(s) < 100 and vocabulary.are_metrics(list(map(label, s))) for s in found)
     return {"value" if is_melted and n == values[0] else n: cells for n, cells in columns.items()}
+
+
+def _numbers_all(name: str, values: Floats) -> bool:
+    is_index = vocabulary.key(name) in vocabulary.ROW_NUMBERS
+    return is_index and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def _unread_counts(columns: Columns, used: set[str], logs: list[Log], source: str) -> list[Finding]:
