@@ -271,3 +271,21 @@ def test_an_index_that_numbers_the_rows_of_all_runs_is_no_x():
 def test_the_agents_of_each_seed_are_doubted_as_methods():
     rows = pd.concat(study().assign(agent_id=i, reward=study().reward + i) for i in range(3))
     assert "call it worker" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
+
+
+@pytest.mark.parametrize("uneven", [False, True])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        lambda t, m, s, i: {"run_name": f"{t}_{m}_seed{s}"},
+        lambda t, m, s, i: {"run_name": f"{m}_{s}", "seed": s},
+        lambda t, m, s, i: {"exp_name": f"{m}_seed{s}"},
+        lambda t, m, s, i: {"file": f"logs/{m}_seed{s}.csv"},
+        lambda t, m, s, i: {"config_hash": HASHES[len(m)], "seed": s},
+    ],
+)
+def test_variants_of_one_algorithm_that_only_the_runs_names_tell_are_no_seeds(labels, uneven):
+    rows = stacked(labels, uneven=uneven).assign(algo="td3", env=np.repeat(TASKS, 240))
+    runs = read({"a.csv": rows.to_csv(index=False)})
+    first = {run.group for run in runs if run.y[0] in [rewards(i)[0] for i in (0, 1, 2, 6, 7, 8)]}
+    assert (list(sizes(runs).values()), len(first)) == ([6, 6], 1)

@@ -110,8 +110,8 @@ def _of_passes(
     places = places_in_pass(x, [columns[name] for name in roles])
     found = _settings(columns, roles, [places], numbers)
     # A column that only tells the passes apart would rename runs that are right without it.
-    needless = {"seed", "run"} if "group" in roles.values() else {"seed"}
-    return {n: role for n, role in found.items() if not (role in needless or holds_ids(columns[n]))}
+    ids = {name for name, role in found.items() if role == "run" and holds_ids(columns[name])}
+    return {name: role for name, role in found.items() if role != "seed" and name not in ids}
 
 
 def _breaks_ties(x: Floats, count: Floats) -> bool:

@@ -39,7 +39,9 @@ def kind_of_label(name: str, column: NDArray[Any], known: Collection[str]) -> st
     is_id = _IDENTIFIES.fullmatch(_plain(name)) and "group" in known and "seed" not in known
     if _SEED.fullmatch(stem) or (is_id and len(numbers) == len(cells)):
         return "seed"
-    if is_id or holds_ids(column) or holds_seeds(column):
+    # A hash that parts one seed's rows is likelier that of a config.
+    may_be_id = "seed" not in known and not vocabulary.is_tuned(name)
+    if is_id or (may_be_id and holds_ids(column)) or holds_seeds(column):
         return "run"
     is_placed = vocabulary.role(stem.rpartition("_")[2]) == "task" or stem in _PLACES
     is_task = (is_placed or vocabulary.role(stem) == "task" or is_task_key(name)) and not numbers
@@ -90,4 +92,5 @@ def _are_counted(cells: set[str]) -> bool:
     """Say whether names such as ppo_0 and sac_0 each end in one of the same few numbers."""
     ends = [found.groups() for cell in cells if (found := re.fullmatch(r"(.+)[_ -](\d\d?)", cell))]
     stems, counts = ({end[at] for end in ends} for at in (0, 1))
-    return len(cells) == len(ends) == len(stems) * len(counts) and {"0", "1"} <= counts
+    is_grid = len(cells) == len(ends) == len(stems) * len(counts)
+    return is_grid and len(stems) > 1 and {"0", "1"} <= counts

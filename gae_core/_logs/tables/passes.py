@@ -13,8 +13,11 @@ Labels = list[NDArray[Any]]
 
 def falls(x: Floats, labels: Labels) -> bool:
     """Say whether x goes back within the rows that these labels leave together."""
-    order, goes_on = _in_order(labels, len(x))
-    return bool((x[order[1:]] < x[order[:-1]])[goes_on].any())
+    runs = _runs(labels, len(x))
+    if (runs[1:] < runs[:-1]).any():  # Most tables need no sorted copy.
+        order = np.argsort(runs, kind="stable")
+        x, runs = x[order], runs[order]
+    return bool(((x[1:] < x[:-1]) & (runs[1:] == runs[:-1])).any())
 
 
 def parts_passes(column: NDArray[Any], labels: Labels, x: Floats) -> bool:
@@ -45,9 +48,12 @@ def passes_with_each(
 
 def _in_order(labels: Labels, rows: int) -> tuple[Codes, NDArray[np.bool_]]:
     """Sort the rows by their labels, and say of each but the last whether the next has the same."""
-    runs = row_codes(labels) if labels else np.zeros(rows, np.int8)
-    order = np.argsort(runs, kind="stable")
+    order = np.argsort(runs := _runs(labels, rows), kind="stable")
     return order, np.diff(runs[order]) == 0
+
+
+def _runs(labels: Labels, rows: int) -> Codes:
+    return row_codes(labels) if labels else np.zeros(rows, np.int8)
 
 
 def _starts(x: Floats, goes_on: NDArray[np.bool_]) -> NDArray[np.bool_]:

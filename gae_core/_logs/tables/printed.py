@@ -38,7 +38,7 @@ _WORDED = re.compile(r"[^\W\d](?:[ :=>#'\"(\[：)|]{1,30}|:\t{1,5})[-+−]?\.?\d
 _TELLS = re.compile(r"(?i)\b(reward|return|score)\W{1,3}\d")
 _BEST = re.compile(rb"(?:(?:new )?best[ _])++(?=reward|score|return)", re.I)
 _TABLE_OF_RUNS = re.compile(  # as W&B's API is told to save it
-    rb'(?i)[^\r\n{:=]{0,200}\bsummary\b[\w,;\t" ]*+[\r\n]++[^\r\n]{0,200}\{'
+    rb'(?i)[^\r\n{:=]{0,200}\bsummary"?[,;\t]"?config\b[\w,;\t"]*+[\r\n]++[^\r\n]{0,200}\{'
 )
 _BYTES_JUDGED, _LINES_JUDGED = 20_000, 100
 _FEWEST_WITHOUT_X = 10
