@@ -167,3 +167,15 @@ def test_the_scores_of_one_seed_under_an_unknown_setting_are_no_curve(name, valu
 def test_a_seeds_scores_at_many_numbered_checkpoints_stay_a_curve():
     frames = (run(episode=None, seed=seed, ckpt=EPISODES)[:8] for seed in range(3))
     assert [len(each.y) for each in read_rows(*frames)] == [8] * 3
+
+
+def test_a_missing_seed_leaves_the_other_scores_under_their_unknown_setting():
+    rows = [{"seed": seed, "sigma": sigma} for sigma in (0.1, 0.5) for seed in range(3)][:-1]
+    runs = read_rows(pd.DataFrame(rows).assign(score=np.arange(5) / 7))
+    assert [each.group for each in runs] == ["sigma=0.1"] * 3 + ["sigma=0.5"] * 2
+
+
+def test_a_label_under_an_unknown_title_may_be_typed_in_another_case():
+    frames = [run(learner=name, seed=seed) for name in ("mine", "theirs") for seed in range(2)]
+    frames[0].loc[0, "learner"] = "Mine"
+    assert [len(each.y) for each in read_rows(*frames)] == [N] * 4

@@ -98,13 +98,20 @@ def label_key(text: str) -> str:
 
 
 def as_labels(column: NDArray[Any]) -> NDArray[Any]:
-    """Give one spelling to labels that differ only in case, and fill down merged cells."""
+    """Fill down merged cells, and give each label one spelling."""
     import pandas as pd
 
     blank = np.asarray(pd.isna(column))
     is_sparse = len(blank) > 1 and not blank[0] and 2 * np.count_nonzero(blank) > len(blank)
     if is_sparse and blank[1:][~blank[:-1]].mean() > 0.25:  # unlike a label on each of its rows
         column = column[np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))]
+    return in_one_spelling(column)
+
+
+def in_one_spelling(column: NDArray[Any]) -> NDArray[Any]:
+    """Write labels that differ only in case as the first of them."""
+    import pandas as pd
+
     if column.dtype == np.float64:
         return column
     cells, spellings = pd.unique(column), dict[str, Any]()

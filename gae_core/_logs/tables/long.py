@@ -20,6 +20,7 @@ from gae_core._logs.tables.axis_columns import find_axes, unit_counted
 from gae_core._logs.tables.columns import (
     Columns,
     as_labels,
+    in_one_spelling,
     label,
     label_key,
     numbers_of,
@@ -81,6 +82,7 @@ def _logs(
         return trials, []
     columns |= (mode := modes(columns, numbers))
     roles = label_roles(columns, numbers, dict.fromkeys(mode, "mode"))
+    columns |= {n: in_one_spelling(columns[n]) for n in roles if not vocabulary.role(n)}
     numbers = {name: values for name, values in numbers.items() if name not in roles}
     counters = [v for n, v in numbers.items() if vocabulary.axis_rank(n) and np.isfinite(v).any()]
     footers = []
@@ -132,7 +134,8 @@ def _with_value_titled(columns: Columns) -> Columns:
     if len(values) != 1 or "value" in columns:
         return columns
     found = (pd.unique(columns[n]) for n in words if vocabulary.role(n) in (None, "metric", "run"))
-    is_melted = any(len(s) < 100 and vocabulary.are_metrics(list(map(label, s))) for s in found)
+    names = (list(filter(None, map(label, cells))) for cells in found if len(cells) < 100)
+    is_melted = any(map(vocabulary.are_metrics, names))
     return {"value" if is_melted and n == values[0] else n: cells for n, cells in columns.items()}
 
 

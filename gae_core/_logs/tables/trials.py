@@ -59,19 +59,27 @@ def _factors(columns: Columns) -> list[str]:
     if any(vocabulary.is_count(n) and not _is_constant(cells) for n, cells in columns.items()):
         return []
     runs = row_codes([columns[name] for name in labels])
-    found = [n for n in columns if n not in labels and is_planned(n, columns[n])]
-    is_each = distinct(row_codes([runs, *(columns[name] for name in found)])) == len(runs)
-    return found if is_each and 1 < np.bincount(runs).max() <= _FEW_TRIALS else []
+    if not 1 < np.bincount(runs).max() <= _FEW_TRIALS:
+        return []
+    few = [name for name in columns if name not in labels and _shared_values(name, columns[name])]
+    tries = [*([name] for name in few), [name for name in few if is_planned(name, columns[name])]]
+    told = (row_codes([runs, *map(columns.__getitem__, names)]) for names in tries)
+    return next((n for n, rows in zip(tries, told, strict=True) if distinct(rows) == len(runs)), [])
 
 
 def is_planned(name: str, column: NDArray[Any]) -> bool:
-    """Say whether a few values come equally often, as no result's do. Many may be an x."""
-    if not name or vocabulary.is_outcome(name) or vocabulary.axis_rank(name):
-        return False
+    """Say whether a few values come equally often, as no result's do."""
+    return len(set(_shared_values(name, column))) == 1
+
+
+def _shared_values(name: str, column: NDArray[Any]) -> list[int]:
+    """Count the rows of each value, if they are few and may be typed. Many may be an x."""
+    is_result = vocabulary.reward_rank(name) and column.dtype == np.float64
+    if not name or is_result or vocabulary.is_outcome(name) or vocabulary.axis_rank(name):
+        return []
     counts = Counter(filter(None, map(label, column)))
-    is_typed = not (vocabulary.reward_rank(name) and column.dtype == np.float64)
     most = _FEW_COUNTS if all(map(str.isdecimal, counts)) else _FEW_VALUES
-    return is_typed and 1 < len(counts) <= most and 1 < min(counts.values()) == max(counts.values())
+    return list(counts.values()) if 1 < len(counts) <= min(most, counts.total() / 2) else []
 
 
 def is_about_a_trial(name: str) -> bool:
