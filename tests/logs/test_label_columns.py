@@ -179,3 +179,8 @@ def test_a_label_under_an_unknown_title_may_be_typed_in_another_case():
     frames = [run(learner=name, seed=seed) for name in ("mine", "theirs") for seed in range(2)]
     frames[0].loc[0, "learner"] = "Mine"
     assert [len(each.y) for each in read_rows(*frames)] == [N] * 4
+
+
+def test_a_row_of_totals_is_no_trial():
+    runs = read({"a.csv": "algo,lr,score\nppo,0.1,3\nppo,0.2,5\nsac,0.1,4\nTotal,0.4,12\n"})
+    assert ([each.y[0] for each in runs], warnings(runs)) == ([3, 5, 4], ["rows_skipped"])

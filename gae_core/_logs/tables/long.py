@@ -79,7 +79,9 @@ def _logs(
         for name, column in columns.items()
     }
     if trials := trial_logs(columns, numbers):
-        return trials, []
+        *above, last = map(label, next(iter(columns.values())))
+        is_footer = last.lower() in TOTALS and last not in above
+        return (trials[:-1], [_on_footers([last], source)]) if is_footer else (trials, [])
     columns |= (mode := modes(columns, numbers))
     roles = label_roles(columns, numbers, dict.fromkeys(mode, "mode"))
     columns |= {n: in_one_spelling(columns[n]) for n in roles if not vocabulary.role(n)}
@@ -119,9 +121,13 @@ def _logs(
         raise InputError(f"{source} has no column of results, only {listed(list(columns))[:200]}.")
     findings += _unread_counts(columns, numbers.keys() | roles.keys(), logs, source)
     if named := list(filter(None, footers)):
-        message = f"{source}: rows that are totals or have no x were left out ({listed(named)})."
-        findings.append(Finding("rows_skipped", "warning", message))
+        findings.append(_on_footers(named, source))
     return logs, findings
+
+
+def _on_footers(labels: list[str], source: str) -> Finding:
+    message = f"{source}: rows that are totals or have no x were left out ({listed(labels)})."
+    return Finding("rows_skipped", "warning", message)
 
 
 def _with_value_titled(columns: Columns) -> Columns:
