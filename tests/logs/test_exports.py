@@ -289,3 +289,11 @@ def test_variants_of_one_algorithm_that_only_the_runs_names_tell_are_no_seeds(la
     runs = read({"a.csv": rows.to_csv(index=False)})
     first = {run.group for run in runs if run.y[0] in [rewards(i)[0] for i in (0, 1, 2, 6, 7, 8)]}
     assert (list(sizes(runs).values()), len(first)) == ([6, 6], 1)
+
+
+def test_the_seeds_beside_their_mean_under_the_rewards_own_name_are_the_runs():
+    seeds = {f"rew:seed_{seed}_0301_10223{seed}/test_rew.csv": rewards(seed) for seed in range(3)}
+    curves = np.array(list(seeds.values()))
+    merged = {"env_step": range(40), "rew": curves.mean(0), "rew:shaded": curves.std(0), **seeds}
+    runs = read({"sac/test_rew_3seeds.csv": pd.DataFrame(merged).to_csv(index=False)})
+    assert ([run.y.tolist() for run in runs], len(sizes(runs))) == (curves.tolist(), 1)

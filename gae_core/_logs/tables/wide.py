@@ -51,6 +51,9 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
     repeated = _repeated(vocabulary.best_reward(rewards) or next(iter(series)), series)
     if repeated and not named:
         return guess_columns(repeated)
+    seeds = list(filter(NUMBERED_RUN.search, rewards))
+    if rewards and _is_mean(rewards[0], [rewards[0], *seeds], series):  # as Tianshou merges them
+        return ColumnGuess("runs", True, tuple(seeds), seeds[0])
     if rewards:
         is_numbered = len(set(map(numberless, rewards))) == 1
         is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
