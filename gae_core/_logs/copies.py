@@ -87,7 +87,21 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
     if spare:
         found |= _of_no_method(spare, known.keys() - found, remarks)
     found |= _rounded_copies({t: known[t] for t in ordered if t not in found}, remarks)
+    found |= _copied_scores({t: known[t] for t in ordered if t not in found}, remarks)
     return found | _synced_copies([t for t in known if t not in found], remarks)
+
+
+def _copied_scores(values: Mapping[Training, Floats], remarks: Remarks) -> set[Training]:
+    """Return the final scores of a file, if other files have each one's seed and every digit."""
+    scores = (t for t, y in values.items() if len(y) == 1 and not _has_few_digits(y))
+    found, seen = set(), set[tuple[str, float]]()
+    for path, runs in grouped(scores, lambda training: training.lead.file.path).items():
+        own = {(t.seed or str(t.config.get("seed")), values[t][0]) for t in runs}
+        if len(own) > 2 and own <= seen:
+            remarks.add("copies_skipped", path)
+            found |= {t for t in values if t.lead.file.path == path and len(values[t]) == 1}
+        seen |= own
+    return found
 
 
 def _synced_copies(runs: Sequence[Training], remarks: Remarks) -> set[Training]:

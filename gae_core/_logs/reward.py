@@ -99,6 +99,9 @@ def _default(
     sure = list(filter(is_reward, bests.values()))
     placed = {n for t, n in bests.items() if t.metrics[n][0].series.axes}
     is_open = not sure and not _are_most_named(trainings, bests, placed)
+    # A table that tells each row's method and seed beats a stray array, whatever it measures.
+    tabled = (t for t in trainings if t.group and t.seed and t.lead.reward is None)
+    is_open = is_open and 2 * sum(map(_is_placed, tabled)) <= len(trainings)
     if is_open and UNNAMED in coverage:
         return "reward"
     if is_open and guesses:
@@ -130,13 +133,18 @@ def _default(
     unknown = [
         n for n in coverage if not (vocabulary.is_other_metric(n) or vocabulary.axis_rank(n))
     ]
-    unknown = [n for n in unknown if not vocabulary.is_tuned(name_of(n))]
+    unknown = [n for n in unknown if n and not vocabulary.is_tuned(name_of(n))]
+    unknown.sort(key=lambda n: 2 * coverage[n] <= len(trainings))
     unknown.sort(key=lambda n: not vocabulary.names_an_evaluation(n))
     if len(coverage) > 1 and unknown:
         doubts.on_columns["metric"] = (
             f'No metric is named like a reward, and "{unknown[0]}" was taken for it. {_ADVICE}'
         )
     return unknown[0] if unknown else None
+
+
+def _is_placed(training: Training) -> bool:
+    return any(series.axes for series in training.lead.log.series.values())
 
 
 def _side_rewards(bests: dict[Training, str]) -> set[str]:

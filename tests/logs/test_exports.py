@@ -297,3 +297,18 @@ def test_the_seeds_beside_their_mean_under_the_rewards_own_name_are_the_runs():
     merged = {"env_step": range(40), "rew": curves.mean(0), "rew:shaded": curves.std(0), **seeds}
     runs = read({"sac/test_rew_3seeds.csv": pd.DataFrame(merged).to_csv(index=False)})
     assert ([run.y.tolist() for run in runs], len(sizes(runs))) == (curves.tolist(), 1)
+
+
+def test_final_scores_that_a_summary_repeats_count_once():
+    rows = pd.DataFrame(described(NAMES)).drop(columns="lr").assign(score=np.arange(1, 7) / 7)
+    files = {f"{algo}.csv": each.to_csv(index=False) for algo, each in rows.groupby("algo")}
+    runs = read(files | {"summary.csv": rows.to_csv(index=False)})
+    assert (sizes(runs), warnings(runs)) == ({"ppo": 3, "ours": 3}, ["copies_skipped"])
+
+
+def test_a_stray_array_is_no_reward_beside_a_labelled_table_of_another_measure():
+    rows = study().drop(columns="loss").rename(columns={"reward": "cum_regret"})
+    stray = npz(matrix=np.random.default_rng(0).random((4, 60)))
+    runs = read({"regret.csv": rows.to_csv(index=False), "features.npz": stray})
+    assert ({run.metric for run in runs}, len(runs)) == ({"cum_regret"}, 12)
+    assert "unsure" in warnings(runs)
