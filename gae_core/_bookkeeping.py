@@ -84,7 +84,7 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
     if is_number and last[-1] in _OF_A_QUANTITY:
         return False
     if is_number and last[-1] in REWARD:
-        return bool(found & _OUTCOME) or last[0] in ("mean", "avg")
+        return bool(found & _OUTCOME) or last[0] in ("mean", "avg", "std")
     if found & {"seed", "seeds", "rng"} or last == ["random", "state"]:
         return found.isdisjoint(_OF_A_WARM_UP)
     if key(name) in ("rank", "version"):  # LoRA's rank, and the v2 of a method

@@ -184,3 +184,17 @@ def test_a_label_under_an_unknown_title_may_be_typed_in_another_case():
 def test_a_row_of_totals_is_no_trial():
     runs = read({"a.csv": "algo,lr,score\nppo,0.1,3\nppo,0.2,5\nsac,0.1,4\nTotal,0.4,12\n"})
     assert ([each.y[0] for each in runs], warnings(runs)) == ([3, 5, 4], ["rows_skipped"])
+
+
+def test_the_settings_of_final_scores_are_what_the_seeds_share():
+    cells = [(a, c, seed) for a, c in [(8, 8), (8, 16), (16, 16)] for seed in range(3)]
+    rows = pd.DataFrame(cells, columns=["actor_T", "critic_T", "seed"])
+    rows["score"] = random.random(9)
+    for told in rows, rows.assign(alpha_kl=random.random(9), fell=[1, 0, 0, 0, 1, 0, 0, 0, 1]):
+        groups = [each.group for each in read_rows(told)]
+        assert groups == [f"actor_T={a}, critic_T={c}" for a, c, _ in cells]
+
+
+def test_a_random_search_keeps_its_settings_though_its_seeds_come_again():
+    rows = pd.DataFrame({"seed": [0, 1] * 4, "gamma": 0.9, "lr": random.random(8).round(3)})
+    assert len({each.group for each in read_rows(rows.assign(score=random.random(8)))}) == 8

@@ -33,7 +33,7 @@ def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     texts = {n: list(map(label, column.tolist())) for n, column in columns.items()}
     roles = {vocabulary.role(name): name for name in reversed(list(columns))}
     settings = [n for n in columns if n not in scores and _is_setting(n, texts[n], n in numbers)]
-    settings += [name for name in tuned if name not in settings]
+    settings = _of_the_design(columns, list(dict.fromkeys([*settings, *tuned])))
     metrics = {
         UNNAMED if vocabulary.is_placeholder(name) else name: np.where(np.isinf(y), np.nan, y)
         for name, y in numbers.items()
@@ -58,13 +58,51 @@ def _factors(columns: Columns) -> list[str]:
         return []
     if any(vocabulary.is_count(n) and not _is_constant(cells) for n, cells in columns.items()):
         return []
-    runs = row_codes([columns[name] for name in labels])
-    if not 1 < np.bincount(runs).max() <= _FEW_TRIALS:
+    if not 1 < np.bincount(row_codes([columns[name] for name in labels])).max() <= _FEW_TRIALS:
         return []
-    few = [name for name in columns if name not in labels and _shared_values(name, columns[name])]
-    tries = [*([name] for name in few), [name for name in few if is_planned(name, columns[name])]]
-    told = (row_codes([runs, *map(columns.__getitem__, names)]) for names in tries)
-    return next((n for n, rows in zip(tries, told, strict=True) if distinct(rows) == len(runs)), [])
+    few = _with_few_values(columns)
+    tries = [*([name] for name in few), _shared_by_seeds(columns, few)]
+    return next((names for names in tries if _tell_each_row(columns, names)), [])
+
+
+def _of_the_design(columns: Columns, settings: list[str]) -> list[str]:
+    """Where each setting was run with the same seeds, take what differs by seed for a result."""
+    shared = _shared_by_seeds(columns, list(dict.fromkeys(settings + _with_few_values(columns))))
+    if not (shared and _tell_each_row(columns, shared)):
+        return settings
+    for name in shared[::-1]:  # A flag of how a run went parts what the others leave whole.
+        rest = [other for other in shared if other != name]
+        if _tell_each_row(columns, rest) and _count(columns, rest) < _count(columns, shared):
+            shared = rest
+    # SAC and its kin learn their alpha.
+    tuned = (n for n in settings if vocabulary.is_tuned(n) and "alpha" not in vocabulary.words(n))
+    return list(dict.fromkeys([*filter(vocabulary.role, settings), *tuned, *shared]))
+
+
+def _with_few_values(columns: Columns) -> list[str]:
+    return [n for n in columns if not vocabulary.role(n) and _shared_values(n, columns[n])]
+
+
+def _shared_by_seeds(columns: Columns, names: list[str]) -> list[str]:
+    """Return the columns of which every seed has the same values, as of no result."""
+    seeds = [columns[name] for name in columns if vocabulary.role(name) == "seed"]
+    if not seeds or not 2 <= distinct(runs := row_codes(seeds)) <= len(runs) / 2:
+        return []
+    codes = {name: row_codes([columns[name]]) for name in names if not vocabulary.role(name)}
+    # A few trainings may be missing.
+    least = 0.8 * distinct(runs)
+    return [n for n, of in codes.items() if distinct(row_codes([runs, of])) >= least * distinct(of)]
+
+
+def _tell_each_row(columns: Columns, names: list[str]) -> bool:
+    seeds = [name for name in columns if vocabulary.role(name) == "seed"]
+    return _count(columns, names + seeds) == len(columns[seeds[0]])
+
+
+def _count(columns: Columns, names: list[str]) -> int:
+    """Count the combinations of some columns with the method and the task."""
+    labels = [name for name in columns if vocabulary.role(name) in ("group", "task")]
+    return distinct(row_codes([columns[name] for name in labels + names]))
 
 
 def is_planned(name: str, column: NDArray[Any]) -> bool:
@@ -112,6 +150,8 @@ def _is_setting(name: str, cells: list[str], is_number: bool) -> bool:
     if vocabulary.is_tuned(name) or vocabulary.role(name) in ("group", "seed"):
         return True
     if vocabulary.role(name) or is_about_a_trial(name) or vocabulary.axis_rank(name):
+        return False
+    if vocabulary.is_outcome(name):
         return False
     if vocabulary.key(name) in vocabulary.ROW_NUMBERS or vocabulary.is_summary(name):
         return False
