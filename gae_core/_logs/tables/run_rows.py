@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import section, typed, without_secrets
 from gae_core._logs.tables.columns import Columns, as_column, label
-from gae_core._logs.tables.trials import is_about_a_trial, is_planned
+from gae_core._logs.tables.designs import is_planned
+from gae_core._logs.tables.trials import is_about_a_trial
 from gae_core._run import Config
 
 _MOST_ROWS, _MOST_CELLS = 5000, 200_000
