@@ -25,7 +25,9 @@ def factors(columns: Columns) -> list[str]:
         return []
     few = _with_few_values(columns)
     tries = [*([name] for name in few), _shared_by_seeds(columns, few)]
-    return next((names for names in tries if _tell_each_row(columns, names)), [])
+    # Enough flags of how episodes went tell each row too, and no other seed has their mix.
+    planned = (names for names in tries if 1.5 * _count(columns, names) <= len(columns[labels[0]]))
+    return next((names for names in planned if _tell_each_row(columns, names)), [])
 
 
 def of_the_design(columns: Columns, settings: list[str]) -> list[str]:
