@@ -19,7 +19,7 @@ _MACHINE = word_set(
 )
 _WHOLE_NAMES = word_set(
     "id machine array_id local_rank time index solved_episode best_episode token hf_token "
-    "hub_token api_token auth_token access_token"
+    "hub_token api_token auth_token access_token status"
 )
 # These name parts of a task too, as in num_devices, force_mag and track_lin_vel.weight.
 _TWO_FACED = word_set(

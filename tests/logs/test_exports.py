@@ -245,7 +245,8 @@ def test_how_a_run_ended_is_no_setting():
     def labels(t, m, s, i):
         return {"env": t, "algo": m, "seed": s, "status": "crashed" if i == 4 else "finished"}
 
-    assert_design(read({"a.csv": stacked(labels, uneven=False).to_csv(index=False)}))
+    assert_design(runs := read({"a.csv": stacked(labels, uneven=False).to_csv(index=False)}))
+    assert [run.config["status"] for run in runs].count("crashed") == 1  # A condition may name it.
 
 
 @pytest.mark.parametrize("added", [{"mean": "mean", "std": "std"}, {"avg": "mean"}, {-1: "mean"}])

@@ -186,7 +186,7 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
             if is_grid and not is_tuned and len(set(values)) == len(values):
                 continue  # What even the seeds of a method do not share is a name or a result.
             for config, value in zip(configs, values, strict=True):
-                config[vocabulary.unqualified(name)] = value
+                config[re.sub(r"^(config|params|hparams)[/._]", "", name)] = value
     return list(configs)
 
 
@@ -206,8 +206,7 @@ def _may_be_setting(name: str) -> bool:
     is_outcome = vocabulary.is_outcome(name) or {"final", "best", "loss"} & set(
         vocabulary.words(name)
     )
-    is_other = vocabulary.is_placeholder(name) or vocabulary.key(name) == "status"
-    return bool(name) and not (is_measured or is_outcome or is_other)
+    return bool(name) and not (is_measured or is_outcome or vocabulary.is_placeholder(name))
 
 
 def _row_groups(labels: Sequence[NDArray[Any]], source: str) -> Iterator[Rows]:

@@ -12,6 +12,7 @@ from gae_core._logs.tables.designs import factors, is_constant, of_the_design
 from gae_core._numbers import Floats
 
 _OUTCOME = re.compile(r"state|status|sweep|created|runtime|duration|number|done|date.*", re.I)
+_PREFIX = re.compile(r"^(config|params?|hparams)[/._]")
 _FEW_TRIALS = 50
 
 
@@ -39,7 +40,7 @@ def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     for row in range(count):
         cells = {role: texts[name][row] for role, name in roles.items()}
         filled = (name for name in settings if texts[name][row])
-        config = {vocabulary.unqualified(name): typed(texts[name][row]) for name in filled}
+        config = {_PREFIX.sub("", name): typed(texts[name][row]) for name in filled}
         series = {name: Series(y[row : row + 1], {}) for name, y in metrics.items()}
         name = cells.get("run", "")
         name = name if name and not name.isdigit() else f"trial {name or row + 1}"
