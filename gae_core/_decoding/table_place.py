@@ -97,9 +97,8 @@ def find_layout(text: str, name: str) -> Layout:
 def _is_no_header(cells: list[str], body: list[list[str]], width: int) -> bool:
     """Say whether the likeliest row above the data is only a title, a rule or some settings."""
     is_indexed = _width(cells) == width and _known_names(cells)  # by levels that have no titles
-    if (2 * _filled(cells) < width and not is_indexed) or re.fullmatch(
-        r"[-=_*]{3,}", "".join(cells)
-    ):
+    is_rule = re.fullmatch(r"[-=_*]{3,}", "".join(cells))
+    if is_rule or (2 * _filled(cells) < width and not is_indexed):
         return True
     if width == 2 and _width(cells) == 1 and "." in body[-1][-1]:  # no decimal comma
         return not (_known_names(cells) or vocabulary.is_other_metric(cells[0][:99]))

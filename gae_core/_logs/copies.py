@@ -93,13 +93,14 @@ def copies(values: Mapping[Training, Floats], remarks: Remarks, doubts: Doubts) 
 
 def _copied_scores(values: Mapping[Training, Floats], remarks: Remarks) -> set[Training]:
     """Return the final scores of a file, if other files have each one's seed and every digit."""
-    scores = (t for t, y in values.items() if len(y) == 1 and not _has_few_digits(y))
+    scores = (training for training, y in values.items() if len(y) == 1)
     found, seen = set(), set[tuple[str, float]]()
     for path, runs in grouped(scores, lambda training: training.lead.file.path).items():
-        own = {(t.seed or str(t.config.get("seed")), values[t][0]) for t in runs}
+        precise = (training for training in runs if not _has_few_digits(values[training]))
+        own = {(t.seed or str(t.config.get("seed")), values[t][0]) for t in precise}
         if len(own) > 2 and own <= seen:
             remarks.add("copies_skipped", path)
-            found |= {t for t in values if t.lead.file.path == path and len(values[t]) == 1}
+            found.update(runs)
         seen |= own
     return found
 

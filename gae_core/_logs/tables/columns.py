@@ -174,6 +174,11 @@ def _unwrapped(column: NDArray[Any]) -> NDArray[Any]:
     return np.array(cells, object)
 
 
+def is_constant(column: NDArray[Any]) -> bool:
+    """Say whether every cell is the same."""
+    return bool((column == column[0]).all())
+
+
 def numbered_rows(rows: int) -> Axis:
     """Return the axis that counts rows as episodes, from 1."""
     return Axis(np.arange(1.0, rows + 1), "episode")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gae_core import _vocabulary as vocabulary
-from gae_core._logs.tables.columns import Columns, label
+from gae_core._logs.tables.columns import Columns, is_constant, label
 from gae_core._logs.tables.row_codes import distinct, row_codes
 
 _FEW_SCORES, _MOST_JUDGED, _MOST_FACTORS = 50, 20_000, 30
@@ -47,11 +47,6 @@ def of_the_design(columns: Columns, settings: list[str]) -> list[str]:
 def _is_set(name: str, columns: Columns) -> bool:
     is_tuned = vocabulary.is_tuned(name) and "alpha" not in vocabulary.words(name)  # SAC learns it.
     return bool(is_tuned or vocabulary.role(name) or is_planned(name, columns[name]))
-
-
-def is_constant(column: NDArray[Any]) -> bool:
-    """Say whether every cell is the same."""
-    return bool((column == column[0]).all())
 
 
 def _with_few_values(columns: Columns) -> list[str]:

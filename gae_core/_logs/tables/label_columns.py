@@ -86,7 +86,7 @@ def _is_set_for_passes(
     if vocabulary.is_outcome(name) or name == vocabulary.best_reward(numbers):
         return False
     # Passes share a result only by chance. With no column for the seed, they may be the seeds.
-    shared, in_cell = (passes_with_each(columns[name], labels, x, n) for n in ([], labels))
+    shared, in_cell = passes_with_each(columns[name], labels, x)
     fewest = 3 if vocabulary.is_other_metric(name) and not has_seed else 2
     is_blank = columns[name] != columns[name]
     is_of_some = is_blank.any() and not parts_passes(is_blank, labels, x)
@@ -123,9 +123,8 @@ def _breaks_ties(x: Floats, count: Floats) -> bool:
 
 def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None:
     role, column = vocabulary.role(name), columns[name]
-    ranks = np.unique(numbers.get(name, []) if name.lower() == "rank" else [])
-    if len(ranks) > 1 and ranks[0] > 1 and ranks[0] + 1 != ranks[1]:
-        return "setting"  # It is LoRA's.
+    if name.lower() == "rank" and name in numbers and _are_loras(numbers[name]):
+        return "setting"
     if role and name in numbers and role not in ("seed", "run", "worker"):
         whole = np.array_equal(numbers[name], np.round(numbers[name]))
         if role == "task" and whole and vocabulary.key(name).startswith("env"):
@@ -144,6 +143,12 @@ def _role(name: str, columns: Columns, numbers: dict[str, Floats]) -> str | None
     if not role and name not in numbers and _names_values(name, column, numbers):
         return "metric"
     return role or ("setting" if _is_planned_count(name, columns, numbers) else None)
+
+
+def _are_loras(ranks: Floats) -> bool:
+    """Tell LoRA's ranks from those of workers, which count from 0 or 1, or count on."""
+    ranks = np.unique(ranks)
+    return bool(len(ranks) > 1 and ranks[0] > 1 and ranks[0] + 1 != ranks[1])
 
 
 def _is_planned_count(name: str, columns: Columns, numbers: dict[str, Floats]) -> bool:

@@ -21,6 +21,7 @@ from gae_core._logs.tables.columns import (
     Columns,
     as_labels,
     in_one_spelling,
+    is_constant,
     label,
     label_key,
     numbers_of,
@@ -180,7 +181,7 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
             continue
         parts = [column[rows] for rows in groups]
         whole = (part for part in parts if len(part) > 1)  # A footer has no settings.
-        are_fixed = ((p == p[0]).all() or (is_tuned and _is_stated_once(p)) for p in whole)
+        are_fixed = (is_constant(p) or (is_tuned and _is_stated_once(p)) for p in whole)
         if max(map(len, parts)) > 2 and all(are_fixed):
             values = [typed(label(part[0])) for part in parts]
             if is_grid and not is_tuned and len(set(values)) == len(values):
@@ -193,7 +194,7 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
 def _fields(columns: Columns, roles: dict[str, str]) -> Config:
     """Return the cells that are the same in every row of one training's table."""
     likely = (n for n, cells in columns.items() if n not in roles and cells[0] == cells[-1])
-    return {n: typed(label(columns[n][0])) for n in likely if (columns[n] == columns[n][0]).all()}
+    return {n: typed(label(columns[n][0])) for n in likely if is_constant(columns[n])}
 
 
 def _is_stated_once(cells: NDArray[Any]) -> bool:

@@ -39,11 +39,12 @@ def places_in_pass(x: Floats, labels: Labels) -> Floats:
 
 
 def passes_with_each(
-    column: NDArray[Any], labels: Labels, x: Floats, others: Labels
-) -> NDArray[np.intp]:
-    """Count the passes that start with each value of a column, and of some others."""
+    column: NDArray[Any], labels: Labels, x: Floats
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Count the passes that start with each value of a column: in all, and for each label."""
     firsts = places_in_pass(x, labels) == 0
-    return np.bincount(row_codes([cells[firsts] for cells in [column, *others]]))
+    starts = [cells[firsts] for cells in [column, *labels]]
+    return np.bincount(row_codes(starts[:1])), np.bincount(row_codes(starts))
 
 
 def _in_order(labels: Labels, rows: int) -> tuple[Codes, NDArray[np.bool_]]:

@@ -28,16 +28,19 @@ _FEWEST_POINTS = 10
 def labelled_rows(frame: "pd.DataFrame", path: str) -> tuple[list[Log], list[Finding]] | None:
     """Read rows that hold a run's labels, then its curve: in one cell, or as ep_1, ep_2, …."""
     titles = [name for name in frame if isinstance(name, str)]
-    listing = [t for t in titles if sequences.LONG_LIST.match(str(frame[t].iloc[0]))]
-    if any(vocabulary.is_count(t) and t != "n_step" and t not in listing for t in titles):
+
+    def holds_lists(title: str) -> bool:
+        return bool(sequences.LONG_LIST.match(str(frame[title].iloc[0])))
+
+    if any(vocabulary.is_count(t) and t != "n_step" and not holds_lists(t) for t in titles):
         return None
     points = {t: at for t in titles if (at := _POINT.fullmatch(t))}
     units = {at[1] or "" for at in points.values()}
     unit, naming = max(units, default=""), list(filter(vocabulary.role, titles))
     is_told = vocabulary.axis_rank(unit) or (naming and len(titles) - len(points) > 1)
     is_spread = len(points) >= max(_FEWEST_POINTS, len(frame)) and len(units) == 1 and is_told
-    lists = list(filter(vocabulary.reward_rank, listing))
-    lists += filter(vocabulary.is_count, listing if lists else ())
+    if lists := [title for title in titles if vocabulary.reward_rank(title) and holds_lists(title)]:
+        lists += [title for title in titles if vocabulary.is_count(title) and holds_lists(title)]
     if not (is_spread or lists):
         return None
     # Beside a score, the rows are points unless each has labels of its own.

@@ -7,8 +7,8 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import typed
 from gae_core._logs.log import UNNAMED, Log, Series, check_run_count
-from gae_core._logs.tables.columns import Columns, label
-from gae_core._logs.tables.designs import factors, is_constant, of_the_design
+from gae_core._logs.tables.columns import Columns, is_constant, label
+from gae_core._logs.tables.designs import factors, of_the_design
 from gae_core._numbers import Floats
 
 _OUTCOME = re.compile(r"state|status|sweep|created|runtime|duration|number|done|date.*", re.I)
