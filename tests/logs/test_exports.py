@@ -313,3 +313,11 @@ def test_a_stray_array_is_no_reward_beside_a_labelled_table_of_another_measure()
     runs = read({"regret.csv": rows.to_csv(index=False), "features.npz": stray})
     assert ({run.metric for run in runs}, len(runs)) == ({"cum_regret"}, 12)
     assert "unsure" in warnings(runs)
+
+
+def test_a_run_of_one_point_does_not_keep_the_table_of_runs_from_the_others():
+    frames = (pd.DataFrame({"step": range(40), "reward": rewards(i)}) for i in range(6))
+    curves = pd.concat(frames, keys=NAMES, names=["run", ""]).reset_index("run")[:-39]
+    files = {"curves.csv": curves, "runs.csv": TABLES["labels"](NAMES)}
+    runs = read({name: rows.to_csv(index=False) for name, rows in files.items()})
+    assert sizes(runs) == {"ppo": 3, "ours": 3}

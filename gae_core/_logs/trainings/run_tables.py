@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import typed
 from gae_core._logs.grouping import grouped
+from gae_core._logs.log import Log
 from gae_core._logs.tables.columns import label
 from gae_core._logs.trainings.training import Training
 from gae_core._run import Config
@@ -12,7 +13,8 @@ from gae_core._run import Config
 
 def apply_run_tables(trainings: Sequence[Training]) -> None:
     """Give the row for run_1 to the only curve of that name or id."""
-    rows = [(t.lead.file.path, *row) for t in trainings for row in _rows(t)]
+    files = grouped(trainings, lambda training: training.lead.file.path)
+    rows = [(path, *row) for path, held in files.items() for row in _rows(held)]
     tables = {path for path, _, _ in rows}
     curves = (t for t in trainings if rows and t.lead.file.path not in tables)
     named = grouped(((name, t) for t in curves for name in _names(t)), lambda pair: pair[0])
@@ -27,15 +29,21 @@ def apply_run_tables(trainings: Sequence[Training]) -> None:
             training.metrics.clear()
 
 
-def _rows(training: Training) -> Iterator[tuple[str, Config]]:
-    """Yield its table's rows, or its own values if it is a named record among others."""
-    log, logs = training.lead.log, training.lead.file.logs
-    yield from log.rows.items()
+def _rows(held: list[Training]) -> Iterator[tuple[str, Config]]:
+    """Yield a file's rows, or its named records. A run of one point among curves is none."""
+    logs, in_file = [training.lead.log for training in held], held[0].lead.file.logs
+    for log in logs:
+        yield from log.rows.items()
+    if in_file[1:] and not in_file[0].rows and max(map(_points, logs)) == 1:
+        for log in (log for log in logs if log.name and _points(log)):
+            cells = {name: typed(label(series.y[0])) for name, series in log.series.items()}
+            yield log.name[-1], {**cells, **log.config}
+
+
+def _points(log: Log) -> int:
     # Any metric but the reward may have to be read from the disk again.
     name = vocabulary.best_reward(log.series) or next(filter(vocabulary.is_tuned, log.series), "")
-    if log.name and logs[1:] and not logs[0].rows and name and len(log.series[name].y) == 1:
-        cells = {name: typed(label(series.y[0])) for name, series in log.series.items()}
-        yield log.name[-1], {**cells, **log.config}
+    return len(log.series[name].y) if name else 0
 
 
 def _names(curve: Training) -> set[str]:
