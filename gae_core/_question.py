@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-Answer = Mapping[str, str | tuple[str, ...] | None]
+Answer = Mapping[str, str | tuple[object, ...] | None]
 """The reading settings to change."""
 
 
@@ -14,6 +14,7 @@ class Item(NamedTuple):
         sketch: A column's values, thinned.
         role: What it was taken for.
         answers: By role, how to make it that.
+        is_column: It has a title of its own, beside its examples.
     """
 
     title: str
@@ -21,6 +22,7 @@ class Item(NamedTuple):
     sketch: tuple[float, ...]
     role: str
     answers: Mapping[str, Answer]
+    is_column: bool = False
 
 
 class Question(NamedTuple):

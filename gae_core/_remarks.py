@@ -90,7 +90,10 @@ _SENTENCES: dict[str, tuple[Level, str]] = {
         "These logs are unlike the trainings', and were left out: {}.",
     ),
     "saved_copies": ("info", "These saved runs are also in the logs, and count once: {}."),
-    "saved_labels": ("info", "A saved analysis keeps its labels, whatever the pattern: {}."),
+    "saved_labels": (
+        "info",
+        "A saved analysis keeps its labels, whatever the pattern or roles: {}.",
+    ),
     "not_logs": ("info", "Files that are not logs were passed over: {}."),
     "runs_deleted": ("info", "Runs that were deleted in MLflow were passed over: {}."),
 }

@@ -1,3 +1,3 @@
 """The release number."""
 
-VERSION = "1.2.11"
+VERSION = "1.2.12"

@@ -16,6 +16,7 @@ from gae_core._logs.averages import averages
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.history import TrainingHistory, logged_metric
 from gae_core._logs.labels import evidence, released_names
+from gae_core._logs.labels.column_doubts import doubt_columns
 from gae_core._logs.labels.guessing import Labels
 from gae_core._logs.labels.labelling import is_stated, label_trainings, stated
 from gae_core._logs.log import UNNAMED, check_run_count
@@ -142,6 +143,7 @@ class Assembly:
             training.metrics.clear()
         if not is_stated(self.settings):
             findings += evidence.weigh(labels, curves, self.doubts)
+            doubt_columns(labels, self.settings, self.doubts)
         return labels, findings, released
 
     def _take(

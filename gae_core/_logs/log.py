@@ -70,6 +70,13 @@ class ColumnGuess(NamedTuple):
     group: str = ""
 
 
+class Label(NamedTuple):
+    """A table's cell that tells of a training, and the field of its log that it went to."""
+
+    place: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Log:
     """What one file says of one training.
@@ -77,6 +84,7 @@ class Log:
     Attributes:
         name: What the file calls the training, as in a sheet's name. Labels are guessed from it.
         group, task, seed: The labels that the file gives outright.
+        labels: By the titles of their columns, the cells that those were made of.
         constants: The hyperparameters that it logs as metrics, and that never change.
         fields: All that it states once, of which only the plain settings are in `config`.
         rows: In the first log of a table that has a row for each run, those by the runs' names.
@@ -94,6 +102,7 @@ class Log:
     group: str = ""
     task: str = ""
     seed: str = ""
+    labels: Mapping[str, Label] = field(default_factory=dict)
     config: Config = field(default_factory=dict)
     constants: Mapping[str, str] = field(default_factory=dict)
     fields: Config = field(default_factory=dict)

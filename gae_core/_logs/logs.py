@@ -30,6 +30,7 @@ from gae_core._logs.launches import by_launch
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import ancestors, folder_of
 from gae_core._logs.side_logs import without_results
+from gae_core._logs.trainings import roles
 from gae_core._logs.trainings.config_owners import apply_configs
 from gae_core._logs.trainings.gathering import gather
 from gae_core._logs.trainings.sources import find_sources
@@ -111,6 +112,11 @@ class Logs:
         return tuple(hyperparameters.varying([*logged, *self._saved_runs()]))
 
     @functools.cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The columns and settings that can be given a role."""
+        return tuple(roles.offered(self._plain.trainings))
+
+    @functools.cached_property
     def axes(self) -> tuple[str, ...]:
         """The choices for x, the default first."""
         found = (logged_metric(t, t.reward, None) for t in self._plain.trainings if t.reward)
@@ -148,11 +154,12 @@ class Logs:
                 "include" if settings.include else "exclude",
             )
         remarks, doubts = Remarks(), Doubts()
-        kept = _undeleted(files)
+        kept = roles.with_rows_joined(_undeleted(files), settings)
         trainings = gather(find_sources(kept, settings, remarks, doubts), self._root, remarks)
         for training in trainings:
             training.wants_every_pass = settings.restarts in ("seeds", "joined")
         unlogged = apply_configs(trainings, kept)
+        roles.apply_roles(trainings, settings)
         if not (settings.restarts or is_stated(settings)):
             trainings = list(by_launch(trainings, remarks))
         trainings = without_downloads(trainings, remarks)

@@ -5,6 +5,7 @@ import glob
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from typing import get_args
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._errors import InputError
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.log import UNNAMED
+from gae_core._logs.log import UNNAMED, Label
+from gae_core._logs.trainings.roles import varying_columns
 from gae_core._logs.trainings.training import Training
+from gae_core._metric_names import match_name
 from gae_core._numbers import Floats, listed
 from gae_core._question import Answer, Item, Question
 from gae_core._run import Run, Runs
-from gae_core._settings.reading import ReadSettings
+from gae_core._settings.reading import ReadSettings, Role
 
 _FIELDS = {"method": "{group}", "task": "{task}", "seed": "{seed}", "metric": "{metric}"}
 _CONFIRM = "That is right"
@@ -43,8 +46,8 @@ def questions(
 ) -> tuple[Question, ...]:
     """Ask on each topic that is in doubt, or that an answer may have settled."""
     asked = []
-    if doubts.on_parts or settings.pattern:
-        asked.append(_on_parts(labels, doubts))
+    if doubts.on_parts or settings.pattern or settings.roles:
+        asked.append(_with_label_columns(_on_parts(labels, doubts), labels, settings))
     if doubts.on_columns or doubts.table or settings.metric or settings.columns_are:
         asked.append(_on_columns(run, axis, doubts))
     if doubts.on_files:
@@ -56,16 +59,19 @@ def read_for_asking(read: Callable[[ReadSettings], Runs], settings: ReadSettings
     """Read runs, and offer to confirm the reading only with settings that give the same runs."""
     runs = read(settings)
 
-    def confirms(answer: Answer) -> bool:
+    def confirms(answer: Answer, topic: str) -> bool:
         answered = dataclasses.replace(settings, **answer)  # type: ignore[arg-type]
         try:
-            return len(runs) <= _MOST_CONFIRMED and _cells(read(answered)) == _cells(runs)
+            again = read(answered)
         except InputError:
             return False
+        is_settled = not any(q.doubts for q in again._questions if q.topic == topic)
+        return is_settled and _cells(again) == _cells(runs)
 
     def checked(question: Question) -> Question:
         replies = dict(question.replies)
-        if _CONFIRM in replies and not (question.doubts and confirms(replies[_CONFIRM])):
+        is_asked = question.doubts and len(runs) <= _MOST_CONFIRMED
+        if _CONFIRM in replies and not (is_asked and confirms(replies[_CONFIRM], question.topic)):
             del replies[_CONFIRM]
         return question._replace(replies=replies)
 
@@ -158,6 +164,33 @@ def _on_parts(labels: Mapping[Training, Labels], doubts: Doubts) -> Question:
     if doubts.group_by:
         replies[f"Group by {doubts.group_by}"] = {"group_by": doubts.group_by}
     return Question("parts", tuple(doubts.on_parts.values()), tuple(items), replies)
+
+
+def _with_label_columns(
+    question: Question, labels: Mapping[Training, Labels], settings: ReadSettings
+) -> Question:
+    """Ask about a table's columns of labels too. A part that only repeats one gives way to it."""
+    trainings = list(labels)
+    titles = dict.fromkeys(title for training in trainings for title in training.lead.log.labels)
+    stated = {match_name(name, titles) or name: role for name, role in settings.roles}
+    varying, items = varying_columns(trainings), []
+    for title in [title for title in titles if title in stated or title in varying][:_MOST_ITEMS]:
+        cells = [training.lead.log.labels.get(title, Label("", "")) for training in trainings]
+        place, texts = max(cells).place, [cell.text for cell in cells]
+        if place == "name" and settings.pattern and title not in stated:
+            continue  # It is a part of the paths that the pattern fits.
+        # Unlike a part of a name, a column that is ignored joins its runs.
+        guess = _role(texts, list(labels.values()), trainings).replace("ignore", "seed")
+        role = stated.get(title) or {"group": "method", "task": "task"}.get(place, guess)
+        answers = {to: {"roles": tuple({**stated, title: to}.items())} for to in get_args(Role)}
+        examples = tuple(filter(None, dict.fromkeys(texts)))
+        items.append(Item(title, examples, (), role, answers, is_column=True))
+    told = [{piece for e in item.examples for piece in [e, *re.split("[_-]", e)]} for item in items]
+    parts = [p for p in question.items if not any(texts.issuperset(p.examples) for texts in told)]
+    replies = dict(question.replies)
+    if items and not settings.pattern and (not parts or "method" in (i.role for i in items)):
+        replies[_CONFIRM] = {"roles": tuple(({i.title: i.role for i in items} | stated).items())}
+    return question._replace(items=(*parts, *items), replies=replies)
 
 
 def _pieces(values: Sequence[str], *, is_literal: bool) -> list[str | tuple[str, ...]]:

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Literal
@@ -36,6 +36,7 @@ def read_runs(
     exclude: str | Sequence[str] | None = None,
     columns_are: Literal["runs", "metrics"] | None = None,
     restarts: Literal["seeds", "last", "joined"] | None = None,
+    roles: Mapping[str, str] | str | None = None,
 ) -> Runs:
     """Read training runs from logs. Whatever is guessed, cut or skipped is in ``findings``.
 
@@ -53,6 +54,8 @@ def read_runs(
         columns_are: ``runs`` or ``metrics``, where the titles of a table's columns do not tell.
         restarts: Where x starts again in one log, whether the passes are ``seeds``, only the
             ``last`` counts, or they are ``joined`` into one training.
+        roles: By a table's column or a hyperparameter, what it tells: the ``method``, ``task``,
+            ``seed`` or ``metric``. With ``ignore``, the rows of all its values are one run.
 
     Raises:
         InputError: No run was found, or a metric, x or hyperparameter is not there.
@@ -65,7 +68,7 @@ def read_runs(
         "columns_are": columns_are,
         "restarts": restarts,
     }
-    settings = checked(ReadSettings, choices | files)
+    settings = checked(ReadSettings, choices | files | {"roles": roles or ()})
     return read_paths(sources, settings, executor=executor)
 
 

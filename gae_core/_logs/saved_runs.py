@@ -21,7 +21,7 @@ from gae_core._settings.reading import ReadSettings
 def reread(saved: Runs, path: str, settings: ReadSettings, remarks: Remarks) -> Runs:
     """Apply the choices that need no files: the metric, x and the grouping."""
     before = choices_of(saved).get(ReadSettings)
-    if settings.pattern not in (None, before.pattern):
+    if settings.pattern not in (None, before.pattern) or settings.roles not in ((), before.roles):
         remarks.add("saved_labels", path)
     is_shown = all(match_name(settings.metric or run.metric, [run.metric]) for run in saved)
     runs = saved.select(None if is_shown else settings.metric, settings.x)

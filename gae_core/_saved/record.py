@@ -17,7 +17,9 @@ from gae_core._selection.edits import found
 from gae_core._settings.choices import KINDS, Choices, Edit, ViewValue
 from gae_core._settings.curves import CurveSettings
 
-FORMAT = 3
+FORMAT = 4
+_ADDED_IN = {"restarts": 3, "roles": 4}
+"""The reading settings that format 2 does not know, and the first format that does."""
 
 Header = dict[str, Any]
 Columns = Mapping[str, NDArray[Any]]
@@ -40,11 +42,12 @@ COLUMNS = ("x", "y", "prompt", *_ROLLOUT_ARRAYS)
 
 
 def pack_choices(choices: Choices) -> Header:
-    """Return every value, defaults too, but for one that format 2 does not know."""
+    """Return every value, defaults too, but for those that format 2 does not know."""
     keys = {kind: key for key, kind in KINDS.items()}
     settings = {keys[type(each)]: dataclasses.asdict(each) for each in choices.settings}
-    if not (reading := settings.get("reading", {})).get("restarts"):
-        reading.pop("restarts", None)
+    reading = settings.get("reading", {})
+    for name in (name for name in _ADDED_IN if not reading.get(name)):
+        reading.pop(name, None)
     return {
         "settings": settings,
         "edits": [stated(edit) for edit in choices.edits],
@@ -54,7 +57,8 @@ def pack_choices(choices: Choices) -> Header:
 
 def format_of(header: Header) -> int:
     """Return the oldest format that holds these choices, so that more releases can open them."""
-    return FORMAT if "restarts" in header["settings"].get("reading", ()) else 2
+    reading = header["settings"].get("reading", ())
+    return max((_ADDED_IN.get(name, 2) for name in reading), default=2)
 
 
 def stated(record: Any) -> dict[str, Any]:

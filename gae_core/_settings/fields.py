@@ -1,7 +1,10 @@
 """What all settings classes share."""
 
 import dataclasses
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import ConfigDict, ValidationError
@@ -53,6 +56,39 @@ def changed(settings: Settings) -> dict[str, Any]:
     """Return the values that differ from their defaults."""
     defaults = dataclasses.asdict(type(settings)())
     return {k: v for k, v in dataclasses.asdict(settings).items() if v != defaults[k]}
+
+
+def typed_items(value: Any) -> Any:
+    """Take typed text too: JSON, or items between commas."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(value), list | dict):
+            return parsed
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def typed_pairs(value: Any) -> Any:
+    """Take a mapping too, and items like ``name=value``."""
+    items = typed_items(value)
+    if isinstance(items, Mapping):
+        return list(items.items())
+    if not isinstance(items, list | tuple):
+        return items
+    if any(isinstance(item, str) and "=" not in item for item in items):
+        raise ValueError("should be pairs like name=value, between commas")
+    return [
+        [side.strip() for side in item.rsplit("=", 1)] if isinstance(item, str) else item
+        for item in items
+    ]
+
+
+def as_typed(items: Sequence[str | Sequence[str]]) -> str:
+    """Reverse ``typed_items`` or ``typed_pairs``."""
+    rows = [[item] if isinstance(item, str) else item for item in items]
+    if all(re.fullmatch(r"[^\s,=\[{]([^,=]*[^\s,=])?", part) for row in rows for part in row):
+        return ", ".join("=".join(row) for row in rows)
+    return json.dumps(items, ensure_ascii=False)
 
 
 def flag_name(setting: str) -> str:

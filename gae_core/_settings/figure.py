@@ -1,43 +1,16 @@
 """The options of how curves are drawn and tabulated."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from gae_core._errors import InputError
 from gae_core._numbers import LARGEST_VALUE
-from gae_core._settings.fields import CONFIG
-
-
-def _items(value: Any) -> Any:
-    """Take typed text too: JSON, or items between commas."""
-    if not isinstance(value, str):
-        return value
-    with suppress(ValueError, RecursionError):
-        if isinstance(parsed := json.loads(value), list | dict):
-            return parsed
-    return [item.strip() for item in value.split(",") if item.strip()]
-
-
-def _pairs(value: Any) -> Any:
-    """Take a mapping too, and items like ``name=value``."""
-    items = _items(value)
-    if isinstance(items, Mapping):
-        return list(items.items())
-    if not isinstance(items, list | tuple):
-        return items
-    if any(isinstance(item, str) and "=" not in item for item in items):
-        raise ValueError("should be pairs like name=value, between commas")
-    return [
-        [side.strip() for side in item.rsplit("=", 1)] if isinstance(item, str) else item
-        for item in items
-    ]
+from gae_core._settings.fields import CONFIG, typed_items, typed_pairs
 
 
 def _hex(colour: str) -> str:
@@ -51,11 +24,11 @@ def _hex(colour: str) -> str:
 
 Trace = Literal["line", "band", "runs", "raw", "baseline", "failed", "cumulative", "rest"]
 _Name = Annotated[str, Field(max_length=1_000)]
-_Names = Annotated[tuple[_Name, ...], BeforeValidator(_items)]
-_Renames = Annotated[tuple[tuple[_Name, _Name], ...], BeforeValidator(_pairs)]
+_Names = Annotated[tuple[_Name, ...], BeforeValidator(typed_items)]
+_Renames = Annotated[tuple[tuple[_Name, _Name], ...], BeforeValidator(typed_pairs)]
 _Colour = Annotated[str, AfterValidator(_hex)]
-_Colours = Annotated[tuple[tuple[_Name, _Colour], ...], BeforeValidator(_pairs)]
-_Traces = Annotated[tuple[Trace, ...] | None, BeforeValidator(_items)]
+_Colours = Annotated[tuple[tuple[_Name, _Colour], ...], BeforeValidator(typed_pairs)]
+_Traces = Annotated[tuple[Trace, ...] | None, BeforeValidator(typed_items)]
 _Limit = Annotated[float | None, Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 from pydantic.dataclasses import dataclass
 
-from gae_core._settings.fields import CONFIG, changed, flag_name
+from gae_core._settings.fields import CONFIG, as_typed, changed, flag_name, typed_pairs
 
 
 def _globs(value: Any) -> Any:
@@ -15,6 +15,10 @@ def _globs(value: Any) -> Any:
 
 Globs = Annotated[tuple[Annotated[str, Field(max_length=500)], ...], BeforeValidator(_globs)]
 Restarts = Literal["seeds", "last", "joined"] | None
+Role = Literal["method", "task", "seed", "metric", "ignore"]
+_Roles = Annotated[
+    tuple[tuple[Annotated[str, Field(max_length=500)], Role], ...], BeforeValidator(typed_pairs)
+]
 
 
 @dataclass(frozen=True, kw_only=True, config=CONFIG)
@@ -32,6 +36,10 @@ class ReadSettings:
 
     group_by: Annotated[str | None, Field(title="Group by")] = None
     """The hyperparameters whose values become the groups, with commas between them."""
+
+    roles: Annotated[_Roles, Field(title="Roles of columns", max_length=50)] = ()
+    """What columns or hyperparameters tell, as in level=task, k=seed: the method, task, seed or
+    metric. With ignore, the rows of all its values are one run, averaged at each x."""
 
     monitors: Annotated[Literal["envs", "seeds"], Field(title="Monitor files are")] = "envs"
     """Numbered monitor files in one folder are parallel environments of one run, or seeds."""
@@ -55,9 +63,10 @@ def arguments(settings: ReadSettings) -> list[str]:
     >>> arguments(ReadSettings(group_by="lr", exclude=("a", "b")))
     ['--group-by', 'lr', '--exclude', 'a', '--exclude', 'b']
     """
+    values = changed(settings) | ({"roles": as_typed(settings.roles)} if settings.roles else {})
     return [
         word
-        for name, value in changed(settings).items()
+        for name, value in values.items()
         for each in (value if isinstance(value, tuple) else [value])
         for word in (flag_name(name), each)
     ]

@@ -1,7 +1,5 @@
 """Widgets, made from the fields of the settings classes."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Literal, get_args, get_origin
 
@@ -9,7 +7,7 @@ import streamlit as st
 
 from gae_core._errors import InputError
 from gae_core._render.text import markdown
-from gae_core._settings.fields import S, checked, fields
+from gae_core._settings.fields import S, as_typed, checked, fields
 from gae_core._ui import messages, state
 
 _WORDS = {
@@ -165,7 +163,7 @@ class Form(Generic[S]):
     def _text_of_items(self, name: str, empty: str) -> None:
         """Draw names or pairs as a text box. The setting itself reads what is typed."""
         key = f"{self._key(name)}.text"
-        st.session_state[key] = self[name] if isinstance(self[name], str) else _as_text(self[name])
+        st.session_state[key] = self[name] if isinstance(self[name], str) else as_typed(self[name])
         st.text_input(
             key=key,
             on_change=lambda: self.set({name: st.session_state[key]}),
@@ -183,13 +181,6 @@ class Form(Generic[S]):
 
     def _common(self, name: str) -> dict[str, Any]:
         return self._words(name) | state.kept(self._key(name), self._fields[name].default)
-
-
-def _as_text(items: Sequence[str | Sequence[str]]) -> str:
-    rows = [[item] if isinstance(item, str) else item for item in items]
-    if all(re.fullmatch(r"[^\s,=\[{]([^,=]*[^\s,=])?", part) for row in rows for part in row):
-        return ", ".join("=".join(row) for row in rows)
-    return json.dumps(items, ensure_ascii=False)
 
 
 def _word(option: str) -> str:

@@ -12,7 +12,7 @@ from gae_core._run import Runs
 from gae_core._settings.reading import ReadSettings, arguments
 from gae_core._ui.controls import Form
 
-_ASKING = {"parts": "What does each part of the names tell?", "columns": "What is each column?"}
+_ASKING = {"parts": "What does each of these tell?", "columns": "What is each column?"}
 _ANSWERED = "curves.answered"
 """By topic, the settings as they were before the first answer."""
 
@@ -50,7 +50,7 @@ def _ask(question: Question) -> None:
         key = f"curves.question.{question.topic}.{place}"
         st.session_state[key] = item.role
         with st.container(horizontal=True, vertical_alignment="center", key=f"item_{key}"):
-            st.markdown(markdown(listed(item.examples, 3) if item.examples else item.title))
+            st.markdown(markdown(_shown(item)))
             if item.sketch:
                 _sketch(item)
             st.segmented_control(
@@ -69,6 +69,11 @@ def _ask(question: Question) -> None:
         ):
             key = f"curves.reply.{question.topic}.{place}"
             st.button(markdown(words), key, on_click=_apply, args=(question, answer))
+
+
+def _shown(item: Item) -> str:
+    examples = listed([text.removeprefix(f"{item.title}=") for text in item.examples], 3)
+    return f"{item.title}: {examples}" if item.is_column and examples else examples or item.title
 
 
 def _sketch(item: Item) -> None:

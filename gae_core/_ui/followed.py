@@ -43,7 +43,7 @@ def draw(folder: ServedFolder) -> Logs:
 
 def _moved() -> None:
     if not saved_analysis() and st.session_state["curves.subject"].endswith("/"):
-        Form(ReadSettings).reset("metric", "x", "pattern", "group_by")
+        Form(ReadSettings).reset("metric", "x", "pattern", "group_by", "roles")
         ranges.clear_with_lengths()
 
 

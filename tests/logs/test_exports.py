@@ -79,7 +79,7 @@ def test_runs_stay_apart_when_their_rows_are_sorted_by_uneven_steps():
 
 def test_an_unknown_column_that_counts_from_zero_is_doubted_as_a_method():
     rows = stacked(lambda t, m, s, i: {"env": t, "algo": m, "k": s}, uneven=False)
-    assert "call that column seed" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
+    assert "give it the role seed" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
 
 
 def test_a_pass_whose_first_episode_is_long_is_no_resume():
@@ -271,7 +271,7 @@ def test_an_index_that_numbers_the_rows_of_all_runs_is_no_x():
 
 def test_the_agents_of_each_seed_are_doubted_as_methods():
     rows = pd.concat(study().assign(agent_id=i, reward=study().reward + i) for i in range(3))
-    assert "call it worker" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
+    assert "one training, ignore it" in said(read({"a.csv": rows.to_csv(index=False)}), "unsure")
 
 
 @pytest.mark.parametrize("uneven", [False, True])

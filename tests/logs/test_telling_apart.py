@@ -114,7 +114,7 @@ def test_a_column_for_training_and_evaluation_gives_two_metrics_of_each_run():
 
 
 def test_numbered_agents_as_methods_are_doubted_and_the_advice_works():
-    assert "call it worker" in said(read({"a.csv": stacked("agent", range(3))}), "unsure")
+    assert "one training, ignore it" in said(read({"a.csv": stacked("agent", range(3))}), "unsure")
     (run,) = read({"a.csv": stacked("worker", range(3))})
     assert run.y == pytest.approx(sum(map(rewards, range(3))) / 3)
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from gae_core._render.text import markdown
 from tests.logs.files import monitor, zipped
 from tests.logs.test_restarts import reused
+from tests.logs.test_roles import table as labelled
 from tests.logs.test_thin_evidence import tries
 from tests.ui.visitor import NO_UPLOADS, Visitor
 
@@ -100,3 +102,23 @@ def test_a_table_of_runs_with_another_reward_is_left_out_or_read_alone(visitor):
     visitor.click("Undo").click(visitor.app.button(key="curves.reply.files.2").label)
     assert visitor.app.code[0].value == "--metric base_reward"
     assert [len(finals) for finals in visitor.finals.values()] == [2]
+
+
+@pytest.mark.parametrize(
+    ("role", "sizes"), [("seed", [6, 6]), ("ignore", [2, 2]), ("task", [2] * 6)]
+)
+def test_a_column_of_labels_gets_another_role(visitor, role, sizes):
+    (table,) = labelled(algo=["ppo", "sac"], seed=[0, 1], agent_id=[0, 1, 2]).values()
+    assert GUESS in visitor.upload("r.csv", table.encode()).text
+    assert GUESS not in visitor.set(markdown("agent_id"), role).text
+    assert [len(finals) for finals in visitor.finals.values()] == sizes
+    assert visitor.app.code[0].value == f"--roles agent_id={role}"
+    assert GUESS in visitor.click("Undo").text
+
+
+def test_the_roles_of_columns_are_confirmed(visitor):
+    (table,) = labelled(algo=["ppo", "sac"], level=["north", "south"], seed=[0, 1]).values()
+    assert GUESS not in visitor.upload("r.csv", table.encode()).click("That is right").text
+    assert [len(finals) for finals in visitor.finals.values()] == [2] * 4
+    visitor.set("Roles of columns", "level=task")
+    assert {task for task, _ in visitor.finals} == {"north", "south"}

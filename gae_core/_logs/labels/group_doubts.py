@@ -9,7 +9,7 @@ from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.file_doubts import doubt_lodgers, doubt_nested, doubt_rivals
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.labels.numbering import FEATURES
+from gae_core._logs.labels.numbering import FEATURES, PICKED_SEEDS
 from gae_core._logs.scales import are_alike, overlap
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
@@ -28,8 +28,6 @@ _NUMBER = re.compile(r"(?<!\d)(?<!\d\.)\d{1,4}(?![\d.])")
 _TRIED = re.compile(r"(?i)(test|agent|try|attempt)[_ -]?\d+$")
 _CHORE = re.compile(r"(?i)(?<![a-z])(reach|push|slide|lift|pick_?(and_?)?place)(?![a-z])")
 _VERSION = re.compile(r"-v\d+(/.*-v\d+)?$")  # Two configs of one run may disagree.
-_SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
-_ON_A_COLUMN = "If they are seeds, call that column seed, and if they are one team, call it worker."
 _ON_A_NAME = (
     "If they are seeds, give a pattern with {seed} in the number's place, and if they are the "
     "agents or environments of one training, exclude them or keep one."
@@ -164,9 +162,11 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
     """Doubt groups such as ours1, ours2 and ours4, which only numbers like seeds tell apart."""
     families = defaultdict[tuple[str, str, str], dict[int, Training]](dict)
     for training, (group, task, _) in labels.items():
+        of_columns = tuple(f"{title}=" for title in training.lead.log.labels)
         for found in _NUMBER.finditer(group):
             before, after = group[: found.start()], group[found.end() :]
-            families[before, after, task][int(found[0])] = training
+            if not before.endswith(of_columns):
+                families[before, after, task][int(found[0])] = training
     for (before, after, _), family in families.items():
         if len(family) < 2:
             continue
@@ -177,20 +177,14 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         may_count = word in {*FEATURES, "agent", "step", "rank", "env"} or before.endswith("exp")
         is_from_zero = numbers == from_zero and (may_count or ALGORITHM.fullmatch(before[:-1]))
         is_from_one = len(numbers) > 2 and numbers == {n + 1 for n in from_zero}
-        is_column = before.endswith("=") and all(t.group for t in runs)
-        may_be_parts = numbers == from_zero and (len(runs) > 4 or "agent" in words(before)[-2:])
-        is_column &= may_be_parts or not any(t.seed for t in runs)
-        if is_column and not is_tuned(before.rpartition("/")[2]):
-            is_from_zero = numbers == from_zero or len(numbers & _SEEDS) > 1
         if _is_claimed(before, after) and not (is_from_zero or (is_from_one and word in FEATURES)):
             continue
-        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & _SEEDS
+        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & PICKED_SEEDS
         are_configured = all(map(hyperparameters.has_full_config, runs))
         is_likely = (is_count and len(runs) > 2) or are_configured or is_from_zero
-        if is_likely and (is_column or word == "agent" or not hyperparameters.varying(runs)):
+        if is_likely and (word == "agent" or not hyperparameters.varying(runs)):
             names = listed([f"{before}{number}{after}" for number in family], 3)
-            advice = _ON_A_COLUMN if is_column else _ON_A_NAME
-            doubts.on_parts["counted"] = f"{names} are compared as methods. {advice}"
+            doubts.on_parts["counted"] = f"{names} are compared as methods. {_ON_A_NAME}"
 
 
 def _doubt_teams(labels: Mapping[Training, Labels], doubts: Doubts) -> None:

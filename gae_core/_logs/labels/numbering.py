@@ -19,6 +19,7 @@ _VARIANT = re.compile(  # In no_clip_2, high_lr_2 and 8envs_2, the setting alrea
     r"(?i)(?<![a-z])(no|without|high(er)?|low(er)?|small(er)?|large(r)?|big|auto|adaptive)[_-]"
     r"[a-z]+[_-]$|(?<![\d.])\d+([km]_)?(steps?|envs|layers|agents)[_-]$"
 )
+PICKED_SEEDS = {42, 123, 1234, 1337}
 FEATURES = vocabulary.word_set("gae entropy noise clip lambda epsilon alpha kl buffer dropout")
 """These end the name of a method as often as they start a setting."""
 _COUNTED = {

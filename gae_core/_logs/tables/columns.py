@@ -88,6 +88,15 @@ def label(cell: object) -> str:
     return str(cell)
 
 
+def titled(title: str, cell: str) -> str:
+    """Put its title before a label that is a number.
+
+    >>> titled("lr", "0.1"), titled("algo", "PPO")
+    ('lr=0.1', 'PPO')
+    """
+    return f"{title}={cell}" if cell[:1] in "-0123456789" else cell
+
+
 def label_key(text: str) -> str:
     """Reduce a label to what stays the same however it is typed.
 

@@ -15,7 +15,7 @@ from gae_core._bookkeeping import is_bookkeeping
 from gae_core._decoding.configs import typed
 from gae_core._errors import InputError
 from gae_core._finding import Finding
-from gae_core._logs.log import Log, Series, check_run_count
+from gae_core._logs.log import Label, Log, Series, check_run_count
 from gae_core._logs.tables.axis_columns import find_axes, unit_counted
 from gae_core._logs.tables.columns import (
     Columns,
@@ -27,6 +27,7 @@ from gae_core._logs.tables.columns import (
     numbers_of,
     sampling,
     series_of,
+    titled,
     with_gaps,
 )
 from gae_core._logs.tables.counters import as_meant, counted_on
@@ -271,32 +272,37 @@ def _log(
 
 
 def _labelled(log: Log, cells: dict[str, str], roles: dict[str, str], *, is_alone: bool) -> Log:
-    def having(role: str) -> list[str]:
-        return list(dict.fromkeys(cells[n] for n in roles if roles[n] == role and cells[n]))
+    def having(role: str) -> dict[str, str]:
+        return {name: cells[name] for name in roles if roles[name] == role and cells[name]}
 
-    def titled(name: str) -> str:
-        return f"{name}={cells[name]}" if cells[name][:1] in "-0123456789" else cells[name]
+    def joined(labels: dict[str, str]) -> str:
+        return "/".join(dict.fromkeys(labels.values()))
 
-    groups = [titled(name) for name in roles if roles[name] == "group" and cells[name]]
-    settings = [titled(name) for name in roles if roles[name] == "setting" and cells[name]]
-    seeds, names = having("seed"), having("run")
-    if is_alone and "trial_id" in cells:  # Ray's random id, which may even look like a number
-        names = [name for name in names if name != cells["trial_id"]]
-    if groups or all(name.isdigit() or len(name) == 1 for name in names):
-        seeds, names = seeds + names, []
-    tested = [mode for mode in having("mode") if label_key(mode) not in TRAINING]
+    groups = {name: titled(name, cell) for name, cell in having("group").items()}
+    settings = {name: titled(name, cell) for name, cell in having("setting").items()}
+    seeds, runs = having("seed"), having("run")
+    # Ray's random id may even look like a number.
+    texts = dict.fromkeys(n for n in runs.values() if not is_alone or n != cells.get("trial_id"))
+    names = {next(title for title in runs if runs[title] == text): text for text in texts}
+    if groups or all(name.isdigit() or len(name) == 1 for name in texts):
+        seeds, names = seeds | names, {}
+    places = {"name": names, "group": groups, "task": having("task"), "seed": seeds}
+    places["group" if groups else "name"] = (groups or names) | settings
+    in_modes = dict.fromkeys(having("mode").values())
+    tested = [mode for mode in in_modes if label_key(mode) not in TRAINING]
     series = log.series
-    if metric := "/".join(having("metric")):
+    if metric := joined(having("metric")):
         values = [each for name, each in series.items() if vocabulary.is_placeholder(name)]
         series = dict.fromkeys([metric], values[-1]) if values else {}
     return dataclasses.replace(
         log,
         series=series,
-        name=(*names, *(() if groups else settings), *map(label_key, tested)),
-        mode="" if tested else "".join(having("mode")),
-        group="/".join(dict.fromkeys(groups + settings)) if groups else "",
-        task="/".join(having("task")),
-        seed="/".join(dict.fromkeys(seeds)),
+        name=(*places["name"].values(), *map(label_key, tested)),
+        mode="" if tested else "".join(in_modes),
+        group=joined(places["group"]),
+        task=joined(places["task"]),
+        seed=joined(places["seed"]),
+        labels={n: Label(place, text) for place in places for n, text in places[place].items()},
         config={n: typed(cells[n]) for n in roles if _stays_a_setting(n, roles[n])},
         stacked=log.stacked and not seeds and not names,
     )

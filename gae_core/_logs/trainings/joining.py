@@ -66,7 +66,7 @@ def joined(training: Training, held: Held, metric: str, x: str | None) -> list[L
         for name in filter(None, columns if series.axes else [*columns, *_counters(training)]):
             series = _with_column(series, name, held.get(name, []), is_asked=name in columns)
         file = source.file
-        series = _rows(series, None if series.logged is None else series.rows())
+        series = on_rows(series, None if series.logged is None else series.rows())
         formats[id(source) if file.joining == "alone" else file.writer].append((source, series))
     found = []
     for pairs in formats.values():
@@ -120,7 +120,8 @@ def _preference(logged: Logged, *, every_pass: bool) -> tuple[bool, bool, bool, 
     return source.is_evaluation, file.is_rounded, is_short, -int(points), file.joining == "resumes"
 
 
-def _rows(series: Series, rows: np.ndarray | None) -> Series:
+def on_rows(series: Series, rows: np.ndarray | None) -> Series:
+    """Return these rows of a series, or all."""
     if rows is None:
         return series
     axes = {name: Axis(values[rows], unit) for name, (values, unit) in series.axes.items()}
@@ -158,25 +159,29 @@ def _resumed(pairs: list[tuple[Source, Series]], training: Training) -> Logged:
     for source, series in sorted(pairs, key=lambda pair: pair[0].log.started):
         steps = [log.replaces_from or 0 for log in purging if log.started > source.log.started]
         if steps and "step" in series.axes:
-            series = _rows(series, np.flatnonzero(series.axes["step"].values < min(steps)))
+            series = on_rows(series, np.flatnonzero(series.axes["step"].values < min(steps)))
         kept.append((source, series))
     return concatenated(kept)
 
 
 def concatenated(pairs: list[tuple[Source, Series]]) -> Logged:
-    """Put series one after another, with the axes that all of them have."""
+    """Put the series of some sources one after another."""
     sources, parts = map(list, zip(*pairs, strict=True))
+    starts = np.cumsum([len(part.y) for part in parts[:-1]]).tolist()
+    return Logged(end_to_end(parts), sources, starts)
+
+
+def end_to_end(parts: list[Series]) -> Series:
+    """Put series one after another, with the axes that all of them have."""
     if len(parts) == 1:
-        return Logged(parts[0], sources, [])
+        return parts[0]
     axes = {
         name: Axis(np.concatenate([part.axes[name].values for part in parts]), axis.unit)
         for name, axis in parts[0].axes.items()
         if all(name in part.axes for part in parts)
     }
-    starts = np.cumsum([len(part.y) for part in parts[:-1]]).tolist()
     findings = tuple(finding for part in parts for finding in part.findings)
-    y = np.concatenate([part.y for part in parts])
-    return Logged(Series(y, axes, findings), sources, starts)
+    return Series(np.concatenate([part.y for part in parts]), axes, findings)
 
 
 def _interleaved(pairs: list[tuple[Source, Series]]) -> Logged:
@@ -188,7 +193,7 @@ def _interleaved(pairs: list[tuple[Source, Series]]) -> Logged:
     first = min(source.log.started for source in sources)
     clock = np.concatenate([p.axes["t"].values + (s.log.started - first) for s, p in pairs])
     order = np.argsort(clock, kind="stable")
-    ordered = _rows(whole, order)
+    ordered = on_rows(whole, order)
     counts = {name: axis for name, axis in by_lengths(lengths[order]).items() if name in whole.axes}
     axes = counts | {"t": Axis(clock[order], "second")}
     return Logged(dataclasses.replace(ordered, axes={**ordered.axes, **axes}), sources, [])

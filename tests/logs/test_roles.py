@@ -1,0 +1,144 @@
+"""A user says what a column of labels or a hyperparameter tells."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gae_core import InputError, read_runs
+from gae_core._settings.reading import ReadSettings, arguments
+from tests.logs.files import read, said, warnings, write
+
+METHODS = ["ppo", "sac"]
+
+
+def rows(start=0, **columns):
+    """Return a curve of 20 points for each combination of these labels."""
+    curves = (
+        pd.DataFrame(dict(zip(columns, cells, strict=True)) | {"step": range(0, 2000, 100)}).assign(
+            reward=(np.arange(20) + 5 * np.random.default_rng(number).random(20)).round(2)
+        )
+        for number, cells in enumerate(itertools.product(*columns.values()), start)
+    )
+    return pd.concat(curves, ignore_index=True)
+
+
+def table(**columns):
+    return {"r.csv": rows(**columns).to_csv(index=False)}
+
+
+def cells(runs):
+    return pd.Series([(run.group, run.task) for run in runs]).value_counts().to_dict()
+
+
+@pytest.mark.parametrize("title", ["level", "dataset", "Dataset Name"])
+def test_a_column_that_may_be_the_task_is_doubted_until_it_has_a_role(title):
+    files = table(algo=METHODS, **{title: ["north", "south"]}, seed=[0, 1, 2])
+    assert "give it the role task" in said(read(files), "unsure")
+    runs = read(files, roles={title.upper(): "task"})
+    assert cells(runs) == dict.fromkeys(itertools.product(METHODS, ["north", "south"]), 3)
+    assert not warnings(runs)
+    assert not warnings(read(files, roles={"algo": "method", title: "method", "seed": "seed"}))
+
+
+@pytest.mark.parametrize("title", ["noise_level", "buffer"])
+def test_a_setting_is_not_doubted_as_a_task(title):
+    assert not warnings(read(table(algo=METHODS, **{title: ["low", "high"]}, seed=[0, 1])))
+
+
+@pytest.mark.parametrize("role", ["method", "task", "seed"])
+def test_runs_keep_their_names_and_values_under_another_role(role):
+    files = table(algo=METHODS, k=[0, 1, 2], seed=[7, 8])
+    before, after = read(files), read(files, roles=f"k={role}")
+    assert [(r.name, r.y.tolist()) for r in after] == [(r.name, r.y.tolist()) for r in before]
+    assert len(cells(after)) == (2 if role == "seed" else 6)
+    assert len({run.task for run in after}) == (3 if role == "task" else 1)
+
+
+def in_one_table(frame):
+    return {"r.csv": frame.to_csv(index=False)}
+
+
+def in_a_table_each(frame):
+    parts = frame.groupby("algo")
+    return {f"{algo}.csv": part.drop(columns="algo").to_csv(index=False) for algo, part in parts}
+
+
+def in_json(frame):
+    parts = frame.groupby("algo")
+    return {"r.json": json.dumps({a: p.drop(columns="algo").to_dict("records") for a, p in parts})}
+
+
+@pytest.mark.parametrize("saved", [in_one_table, in_a_table_each, in_json])
+def test_the_agents_of_an_ignored_column_are_averaged_at_each_step(saved):
+    frame = rows(algo=METHODS, seed=[0, 1], agent_id=[0, 1, 2])
+    assert 'column "agent_id"' in said(read(saved(frame)), "unsure")
+    runs = read(saved(frame), roles="agent_id=ignore")
+    assert cells(runs) == {("ppo", ""): 2, ("sac", ""): 2}
+    means = frame.groupby(["algo", "seed", "step"]).reward.mean()
+    np.testing.assert_allclose(np.concatenate([run.y for run in runs]), means)
+    assert not warnings(runs)
+
+
+@pytest.mark.parametrize("flag", "abc")
+def test_flags_with_equal_values_stay_apart_when_another_is_ignored(flag):
+    frame = rows(algo=["ppo"], a=["on", "off"], b=["on", "off"], c=["on", "off"], seed=[0, 1])
+    means = frame.groupby([*(n for n in "abc" if n != flag), "seed", "step"]).reward.mean()
+    for kept in frame, frame.drop(columns="algo"):
+        runs = read(in_one_table(kept), roles={flag: "ignore"})
+        assert sorted(cells(runs).values()) == [2] * 4
+        np.testing.assert_allclose(np.sort([r.y for r in runs], None), np.sort(means))
+
+
+def test_a_column_tells_the_metric():
+    frame = rows(algo=METHODS, seed=[0, 1], source=["red", "blue"])
+    runs = read(in_one_table(frame), roles="source=metric", metric="blue/reward")
+    assert cells(runs) == {("ppo", ""): 2, ("sac", ""): 2}
+    assert np.concatenate([r.y for r in runs]).tolist() == [*frame[frame.source == "blue"].reward]
+
+
+def test_the_method_and_the_task_change_places():
+    files = table(target=["near", "far"], scenario=["scratch", "full"], seed=[0, 1])
+    runs = read(files, roles="scenario=method, target=task")
+    assert cells(runs) == dict.fromkeys(itertools.product(["scratch", "full"], ["near", "far"]), 2)
+
+
+def test_repeats_of_each_seed_are_doubted_as_methods():
+    files = table(algo=METHODS, seed=[42, 43], run=[1, 2])
+    assert 'column "run"' in said(read(files), "unsure")
+    assert cells(read(files, roles="run=seed")) == {("ppo", ""): 4, ("sac", ""): 4}
+
+
+@pytest.mark.parametrize(
+    ("role", "tasks"), [("task", ["n_agents=2", "n_agents=4"]), ("seed", [""]), ("ignore", [""])]
+)
+def test_a_hyperparameter_takes_a_role(role, tasks, tmp_path):
+    for i, (algo, agents, seed) in enumerate(itertools.product(METHODS, [2, 4], [0, 1])):
+        config = json.dumps({"algo": algo, "n_agents": agents, "seed": seed, "lr": 0.1})
+        write(tmp_path, {f"run{i}/log.csv": rows(i).to_csv(), f"run{i}/config.json": config})
+    runs = read_runs(tmp_path, roles={"n_agents": role})
+    assert cells(runs) == dict.fromkeys(itertools.product(METHODS, tasks), 4 // len(tasks))
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [
+        ("world=task", 'is called "world". Choose from algo and seed'),
+        ("world=ignore", 'is called "world"'),
+        ("reward=metric", 'No column of labels is called "reward"'),
+        ("algo=colour", "should be 'method', 'task', 'seed', 'metric' or 'ignore'"),
+        ("algo", "pairs like name=value"),
+    ],
+)
+def test_a_role_that_cannot_be_given_is_refused(roles, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        read_runs(write(tmp_path, table(algo=METHODS, seed=[0, 1])), roles=roles)
+
+
+@pytest.mark.parametrize("title", ["level", "a, b", "x=y", "[1]"])
+def test_the_flag_gives_the_same_roles(title):
+    settings = ReadSettings(roles={title: "task", "k": "seed"})
+    flag, text = arguments(settings)
+    assert (flag, ReadSettings(roles=text)) == ("--roles", settings)
