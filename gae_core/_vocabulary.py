@@ -126,7 +126,8 @@ _ROLES = {
     "variant policy experiment exp exp_name label approach",
     "task": "task task_name env env_id env_name environment game domain domain_name scenario "
     "scenario_name map map_name",
-    "seed": "seed seeds random_seed run_seed rep repeat repetition replicate unit",
+    "seed": "seed seeds random_seed run_seed rep repeat repetition replicate unit "
+    "semente semilla graine seme 种子 随机种子 シード 시드",
     "run": "run runs run_id run_name run_number run_index trial trial_id name dir_name variable",
     "metric": "tag metric metric_name key",
     "worker": "worker worker_id env_idx env_index rank",

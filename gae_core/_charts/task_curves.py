@@ -64,15 +64,16 @@ def reward_curves(
     groups = [group for group in groups if screen or group.line.group not in hidden]
     data = _frames(groups, settings.baseline, look.points)
     data = {name: on_log_scales(rows, *limits) for name, rows in data.items()}
+    are_dots = data["lines"]["x"].nunique() == 1
     labels = {
-        "line": f"Smoothed {aggregate}",
+        "line": aggregate[:1].upper() + aggregate[1:] if are_dots else f"Smoothed {aggregate}",
         "band": band,
         "rest": "Fewer runs" if any(len(group.rest.x) for group in groups) else "",
-        "runs": "Runs" if len(data["runs"]) else "",
-        "raw": f"Raw {aggregate}" if screen else "",
+        "runs": "Runs" if len(data["runs"]) and not are_dots else "",
+        "raw": f"Raw {aggregate}" if screen and not are_dots else "",
         "baseline": "" if settings.baseline is None else f"Baseline {settings.baseline:g}",
         "failed": "Flagged runs" if len(data["failed"]) else "",
-        "cumulative": "Cumulative" if screen else "",
+        "cumulative": "Cumulative" if screen and not are_dots else "",
     }
     shown: Sequence[str] | None = settings.traces
     if shown is None:
@@ -80,7 +81,7 @@ def reward_curves(
     parts = tuple(part for part, label in labels.items() if label and (screen or part in shown))
     data["ends"] = _ends(data, parts, {g.line.group: g.reach for g in groups}, *limits)
     key = Key.of((group.line.group for group in groups), palette._replace(hidden=()), look)
-    is_one_x = len(groups) > 1 and data["lines"]["x"].nunique() == 1
+    is_one_x = are_dots and len(groups) > 1
     spec = _spec(key, axes, limits, parts, counts_whole(group.line for group in groups), is_one_x)
     if not screen:
         return Drawing(spec, data)

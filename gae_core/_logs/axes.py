@@ -46,7 +46,8 @@ def usable_axes(logged: Logged, metric: str) -> dict[str, str]:
             (usable if 2 * len(known) > points else partial)[name] = unit
     is_each = logged.sources[0].log.is_by_episode or vocabulary.is_per_episode(metric)
     has_counter = any(axis.unit != "second" for axis in axes.values())
-    if not usable or (has_counter and set(usable.values()) == {"second"}):
+    # A clock beside a single score tells how long the training took.
+    if not usable or ((has_counter or points == 1) and set(usable.values()) == {"second"}):
         return {ROW_ORDER: "episode"} | usable | partial
     if "episode" not in usable.values() and is_each:
         usable[ROW_ORDER] = "episode"

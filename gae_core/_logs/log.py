@@ -88,6 +88,7 @@ class Log:
         constants: The hyperparameters that it logs as metrics, and that never change.
         fields: All that it states once, of which only the plain settings are in `config`.
         rows: In the first log of a table that has a row for each run, those by the runs' names.
+        takes_turns: In its table, other logs' rows lie between each two of its own.
         stacked: It is a table with no column for the run, whose rows may belong to several.
         columns: Where the file does not say whether its series are runs or metrics, the guess.
         is_by_episode: It has a row for each episode.
@@ -107,6 +108,7 @@ class Log:
     constants: Mapping[str, str] = field(default_factory=dict)
     fields: Config = field(default_factory=dict)
     rows: Mapping[str, Config] = field(default_factory=dict)
+    takes_turns: bool = False
     stacked: bool = False
     columns: ColumnGuess | None = None
     is_by_episode: bool = False
@@ -138,6 +140,7 @@ class Parsed:
         config: Hyperparameters of the trainings that it lies with.
         is_last_resort: Its config counts only where no file has a surer one, as with a summary,
             which only a run that finished has.
+        report: Its single values, if it is a JSON object with one score.
         title: A better name for `folder`.
         task: The only task that a printout's banner names.
         host: The machine that wrote it, where its folder may be named for that.
@@ -159,6 +162,7 @@ class Parsed:
     is_rounded: bool = False
     config: Config = field(default_factory=dict)
     is_last_resort: bool = False
+    report: Config = field(default_factory=dict)
     title: str = ""
     task: str = ""
     host: str = ""

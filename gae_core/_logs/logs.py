@@ -154,7 +154,7 @@ class Logs:
                 "include" if settings.include else "exclude",
             )
         remarks, doubts = Remarks(), Doubts()
-        kept = roles.with_rows_joined(_undeleted(files), settings)
+        kept = roles.with_rows_joined(_undeleted(files), settings, doubts)
         trainings = gather(find_sources(kept, settings, remarks, doubts), self._root, remarks)
         for training in trainings:
             training.wants_every_pass = settings.restarts in ("seeds", "joined")

@@ -171,23 +171,29 @@ def _with_label_columns(
 ) -> Question:
     """Ask about a table's columns of labels too. A part that only repeats one gives way to it."""
     trainings = list(labels)
-    titles = dict.fromkeys(title for training in trainings for title in training.lead.log.labels)
-    stated = {match_name(name, titles) or name: role for name, role in settings.roles}
-    varying, items = varying_columns(trainings), []
-    for title in [title for title in titles if title in stated or title in varying][:_MOST_ITEMS]:
-        cells = [training.lead.log.labels.get(title, Label("", "")) for training in trainings]
-        place, texts = max(cells).place, [cell.text for cell in cells]
-        if place == "name" and settings.pattern and title not in stated:
-            continue  # It is a part of the paths that the pattern fits.
+    places = {title: cell.place for t in trainings for title, cell in t.lead.log.labels.items()}
+    stated: dict[str, str] = {title: "ignore" for title in places if not places[title]}
+    stated |= {match_name(name, places) or name: role for name, role in settings.roles}
+    # One that went into the names is a part of the paths that a pattern fits.
+    varying = {t for t in varying_columns(trainings) if places[t] != "name" or not settings.pattern}
+    items = []
+    for title in [title for title in places if title in stated or title in varying][:_MOST_ITEMS]:
+        texts = [t.lead.log.labels.get(title, Label("", "")).text for t in trainings]
         # Unlike a part of a name, a column that is ignored joins its runs.
         guess = _role(texts, list(labels.values()), trainings).replace("ignore", "seed")
-        role = stated.get(title) or {"group": "method", "task": "task"}.get(place, guess)
+        role = stated.get(title) or {"group": "method", "task": "task"}.get(places[title], guess)
         answers = {to: {"roles": tuple({**stated, title: to}.items())} for to in get_args(Role)}
         examples = tuple(filter(None, dict.fromkeys(texts)))
         items.append(Item(title, examples, (), role, answers, is_column=True))
+    # A pattern or a grouping would undo a role that was only guessed.
+    kept = {"roles": tuple(stated.items())} if stated else {}
     told = [{piece for e in item.examples for piece in [e, *re.split("[_-]", e)]} for item in items]
-    parts = [p for p in question.items if not any(texts.issuperset(p.examples) for texts in told)]
-    replies = dict(question.replies)
+    parts = [
+        part._replace(answers={role: {**answer, **kept} for role, answer in part.answers.items()})
+        for part in question.items
+        if not any(texts.issuperset(part.examples) for texts in told)
+    ]
+    replies: dict[str, Answer] = {words: {**a, **kept} for words, a in question.replies.items()}
     if items and not settings.pattern and (not parts or "method" in (i.role for i in items)):
         replies[_CONFIRM] = {"roles": tuple(({i.title: i.role for i in items} | stated).items())}
     return question._replace(items=(*parts, *items), replies=replies)

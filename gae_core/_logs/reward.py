@@ -11,7 +11,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.hyperparameters import is_task_key
-from gae_core._logs.labels.name_parts import take_task
+from gae_core._logs.labels.name_parts import take_seed, take_task
 from gae_core._logs.log import UNNAMED
 from gae_core._logs.nameless import NamelessNumbers
 from gae_core._logs.paths import ancestors, name_of
@@ -46,6 +46,8 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
     for training in having:
         writers[training.algorithms].add((training.lead.file.writer, _words(training)))
     names = {name: t.lead.file.writer for t in having for name in _names_of(t)}
+    twins = {(t.folder, t.group, t.task, t.seed) for t in having if t.group and t.seed}
+    named_for = {telling_words(t.parts[-1:]) for t in having if _names_method_and_seed(t)}
     all_words = frozenset[str]().union(*names)
     known = KnownRewards(having if len(trainings) <= MOST_COMPARED else [])
     bare = NamelessNumbers(trainings, having, doubts)
@@ -57,6 +59,9 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
         is_inside = any(path[:n] in folders for n in range(2, len(path) + 1))
         words, writer = telling_words(path), training.lead.file.writer
         is_second_log = names.get(words, writer) != writer
+        if best and not is_plain_reward(best):  # as in raw/ppo_seed0/model.csv
+            is_second_log |= any(telling_words([part]) in named_for for part in training.parts[:-1])
+        labels = training.folder, training.group, training.task, training.seed
         nameless = UNNAMED if UNNAMED in training.metrics else training.lead.guess or UNNAMED
         if best and is_same_metric(best, default):
             training.metrics[default], training.reward = training.metrics[best], best
@@ -69,6 +74,8 @@ def assign_rewards(trainings: Sequence[Training], remarks: Remarks, doubts: Doub
         elif best and _sums_up(training, best, default, having):
             remarks.add("averages_skipped", training.name)
             training.metrics.clear()
+        elif best and labels in twins and not take_task(training.parts[-1])[1]:
+            _doubt_second_log(training, best, default, doubts)
         elif best and is_reward(best):
             is_related = (training.algorithms or words <= all_words) and not _began_apart(
                 training, best, having
@@ -340,6 +347,11 @@ def _doubt_second_log(training: Training, best: str, default: str, doubts: Doubt
         f'{training.lead.file.path} holds "{best}" and not "{default}". It was left out as a '
         "second log of other runs. To read it, choose its metric.",
     )
+
+
+def _names_method_and_seed(training: Training) -> bool:
+    name = "".join(training.parts[-1:])
+    return bool(vocabulary.algorithms(name) and take_seed(name)[1])
 
 
 def _names_of(training: Training) -> set[frozenset[str]]:

@@ -142,3 +142,38 @@ def test_the_flag_gives_the_same_roles(title):
     settings = ReadSettings(roles={title: "task", "k": "seed"})
     flag, text = arguments(settings)
     assert (flag, ReadSettings(roles=text)) == ("--roles", settings)
+
+
+def team(**columns):
+    return rows(**columns).sort_values([*list(columns)[:-1], "step"], kind="stable")
+
+
+@pytest.mark.parametrize("agents", [{"agent_id": [0, 1, 2]}, {"agent": ["agent_0", "agent_1"]}])
+def test_agents_that_take_turns_within_a_seed_are_averaged_as_a_guess(agents):
+    frame = team(algo=METHODS, seed=[0, 1], **agents)
+    runs = read(in_one_table(frame))
+    means = frame.groupby(["algo", "seed", "step"]).reward.mean()
+    np.testing.assert_allclose(np.concatenate([run.y for run in runs]), means)
+    assert "of one training, and averaged" in said(runs, "unsure")
+    ((title, names),) = agents.items()
+    assert not warnings(read(in_one_table(frame), roles={title: "ignore"}))
+    assert len(cells(read(in_one_table(frame), roles={title: "method"}))) == 2 * len(names)
+    assert len(cells(read(in_one_table(frame), group_by=title))) == len(names)
+
+
+def test_methods_that_take_turns_are_no_team():
+    assert len(read(in_one_table(team(seed=[0, 1], agent=["greedy", "ucb"])))) == 4
+
+
+def test_an_answer_on_the_paths_keeps_the_team():
+    frame = team(algo=METHODS, seed=[0, 1], agent_id=[0, 1])
+    (question,) = read(in_a_table_each(frame))._questions
+    runs = read(in_a_table_each(frame), **question.items[0].answers["task"])
+    assert [run.task for run in runs] == ["ppo", "ppo", "sac", "sac"]
+
+
+@pytest.mark.parametrize("word", ["semente", "Semilla", "graine", "种子"])
+def test_seeds_in_other_languages(word):
+    assert cells(read(table(algo=METHODS, **{word: [0, 1]}))) == {("ppo", ""): 2, ("sac", ""): 2}
+    files = {f"ppo_{word}{n}.csv": rows(n, lr=[0.1]).to_csv(index=False) for n in (3, 8)}
+    assert cells(read(files)) == {("ppo", ""): 2}

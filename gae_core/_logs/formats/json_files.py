@@ -1,11 +1,13 @@
 """JSON and JSON Lines from any writer."""
 
+import dataclasses
 import re
 
 from gae_core._decoding.encoding import as_text, text_start
 from gae_core._decoding.literals import is_printed_dictionary
 from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format, Opened
+from gae_core._logs.formats.reports import report_in
 from gae_core._logs.log import Parsed
 from gae_core._logs.paths import stem_of
 from gae_core._logs.tables.documents import NoSeries, json_logs
@@ -35,14 +37,13 @@ def _parse(file: Opened) -> Parsed | None:
         # A test has settings of its own, and a model's params are its weights.
         is_of_a_run = any(map(is_tuned, error.config)) and not names_an_evaluation(stem_of(path))
         config = error.config if is_of_a_run else {}
-        return Parsed(
-            path, config=config, is_last_resort=True, problem=str(error), is_side_file=True
-        )
+        aside = Parsed(path, problem=str(error), is_side_file=True, report=report_in(data, path))
+        return dataclasses.replace(aside, config=config, is_last_resort=True)
     except InputError:
         if is_named or re.match(r'[\s\[]*\{\s*"', head):
             raise
         return None  # Printed arrays and dictionaries start with brackets too.
-    return Parsed(path, tuple(logs), tuple(findings), "json")
+    return Parsed(path, tuple(logs), tuple(findings), "json", report=report_in(data, path))
 
 
 def _as_plain_lines(data: bytes) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._logs.formats import (
+    acme,
     binary,
     config_files,
     d3rlpy,
@@ -16,6 +17,7 @@ from gae_core._logs.formats import (
     ml_agents,
     mlflow,
     progress_files,
+    reports,
     sacred,
     sheets,
     stable_baselines,
@@ -41,6 +43,8 @@ _FORMATS = (
     d3rlpy.FORMAT,
     ml_agents.FORMAT,
     gym_monitor.FORMAT,
+    acme.FORMAT,
+    reports.FORMAT,
     progress_files.FORMAT,
     sheets.FORMAT,
     binary.FORMAT,

@@ -25,7 +25,7 @@ def doubt_columns(
     unstated = [title for title in varying if not match_name(title, stated)]
     if varying and not unstated:
         is_one_table = len({training.lead.file.path for training in labels}) == 1
-        for kind in list(doubts.on_parts) if is_one_table else ["crossed", "counted"]:
+        for kind in doubts.on_parts.keys() - {"team"} if is_one_table else ["crossed", "counted"]:
             doubts.on_parts.pop(kind, None)
     for title in unstated:
         cells = {t: t.lead.log.labels[title].text for t in labels if title in t.lead.log.labels}

@@ -153,6 +153,10 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
     """Group lone runs by their configs, where only a count or an id parts their names."""
     sizes = Counter(label[:2] for label in labels.values())
     families = grouped(labels, lambda t: (labels[t].task, _uncounted(t, labels[t].group)))
+    if len(families) == len(labels) and not any(t.group for t in labels):
+        # Where each setting was run with the same seeds, the names are only ids.
+        by_task = grouped(labels, lambda t: (labels[t].task, ""))
+        families = by_task if all(map(_are_crossed, by_task.values())) else families
     for (_, name), family in families.items():
         runs = [training for training in family if sizes[labels[training][:2]] == 1]
         are_tries = all(_is_try(labels[t].group) for t in runs)
@@ -160,14 +164,24 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
             continue
         names = hyperparameters.varying(runs)
         groups = grouped(runs, functools.partial(hyperparameters.describe, names=names))
+        is_sure = _are_crossed(runs) and not any(training.algorithms for training in runs)
         are_seeds = all(map(hyperparameters.differ_only_in_seed, groups.values()))
         for settings, seeds in groups.items() if are_seeds and len(groups) < len(runs) else ():
             labels |= {t: labels[t]._replace(group=f"{name} {settings}".strip()) for t in seeds}
-            if len(seeds) > 1 and not (are_tries or all(t.named_seed for t in seeds)):
+            if len(seeds) > 1 and not (are_tries or is_sure or all(t.named_seed for t in seeds)):
                 doubts.on_parts["configs"] = (
                     f"{listed([t.name for t in seeds], 3)} count as seeds of one group, since "
                     f"their configs differ in nothing else. {_APART}"
                 )
+
+
+def _are_crossed(runs: Sequence[Training]) -> bool:
+    """Say whether configs show several settings, which each have the same several seeds."""
+    names = hyperparameters.varying(runs)
+    groups = grouped(runs, functools.partial(hyperparameters.describe, names=names)).values()
+    seeds = {frozenset(map(hyperparameters.seeds_of, group)) for group in groups}
+    is_grid = len(groups) > 1 and len(seeds) == 1 and len(seeds.pop()) > 1
+    return is_grid and all(map(hyperparameters.differ_only_in_seed, groups))
 
 
 def _is_try(group: str) -> bool:

@@ -278,9 +278,20 @@ def _weigh_groups(
                 f"{names} are compared as methods, but their values are on different scales. "
                 "If they are tasks or metrics, give a pattern with {task} or {metric}."
             )
-        is_each_alone = len(groups) == sum(label.task == task for label in labels.values()) > 1
-        if is_each_alone and hyperparameters.differ_only_in_seed(runs):
-            doubts.on_parts["alone"] = (
-                f"{names} are compared as methods, but their configs differ only in the seed. "
-                "To pool them, give a pattern that ends in {seed}."
-            )
+        if len(groups) == sum(label.task == task for label in labels.values()) > 1:
+            _doubt_lone_seeds(groups, doubts)
+
+
+def _doubt_lone_seeds(groups: Mapping[str, Training], doubts: Doubts) -> None:
+    """Doubt groups of one run each, of which most share their settings with another."""
+    names = hyperparameters.varying(list(groups.values()))
+    alike = grouped(groups, lambda group: hyperparameters.describe(groups[group], names)).values()
+    runs = ([groups[group] for group in same] for same in alike)
+    if 2 * len(alike) <= len(groups) and all(map(hyperparameters.differ_only_in_seed, runs)):
+        same = listed([group or "unnamed" for group in max(alike, key=len)], 3)
+        advice = f"group by {','.join(names)}" if names else "give a pattern that ends in {seed}"
+        doubts.group_by = doubts.group_by or ",".join(names)
+        doubts.on_parts["alone"] = (
+            f"{same} are compared as methods, but their configs differ only in the seed. "
+            f"To pool them, {advice}."
+        )

@@ -182,7 +182,7 @@ def has_own_settings(trainings: Sequence[Configured]) -> bool:
 
 def differ_only_in_seed(trainings: Sequence[Configured]) -> bool:
     """Say whether configs that are full, or name the method, show the runs to be its seeds."""
-    is_told = has_full_config(trainings[0]) or bool(method_keys(trainings[:1]))
+    is_told = has_full_config(trainings[0]) or any(map(is_method_key, trainings[0].config))
     return is_told and has_own_settings(trainings) and not varying(trainings)
 
 
@@ -251,7 +251,7 @@ def _fewest(names: set[str], members: list[Member]) -> list[str]:
         is_network = any("\n" in str(value) for value in found)  # as PyTorch prints one
         # Across tasks, a setting with many values was tuned for each, and makes no method.
         is_tuned, shared = vocabulary.is_tuned(name), count * has_tasks
-        return is_network, not _is_method(name), shared, not is_tuned, count, len(name), name
+        return is_network, not is_method_key(name), shared, not is_tuned, count, len(name), name
 
     kept, classes = [], [hash(task) for task, _ in members]
     for name in sorted(names, key=rank):
@@ -264,7 +264,7 @@ def _fewest(names: set[str], members: list[Member]) -> list[str]:
         others = [other for other in kept if other != name]
         (groups, cells), (fewer, still) = _counts(kept, members), _counts(others, members)
         kept = others if still == cells and fewer < groups else kept
-    return sorted(kept, key=lambda name: (not _is_method(name), name))
+    return sorted(kept, key=lambda name: (not is_method_key(name), name))
 
 
 def _counts(names: list[str], members: list[Member]) -> tuple[int, int]:
@@ -273,7 +273,8 @@ def _counts(names: list[str], members: list[Member]) -> tuple[int, int]:
     return len(dict(cells)), len(cells)
 
 
-def _is_method(name: str) -> bool:
+def is_method_key(name: str) -> bool:
+    """Say whether a setting names the method."""
     return vocabulary.role(name) == "group" or _place(name, _METHOD_KEYS) is not None
 
 
@@ -283,7 +284,7 @@ def describe(training: Configured, names: Sequence[str]) -> str:
     for name, end in zip(names, ends, strict=True):
         value = training.config.get(name, "unset")
         text = f"{value:.12g}" if isinstance(value, float) else str(_meaning(name, value) or value)
-        is_name = _is_method(name) and isinstance(value, str) and name in training.config
+        is_name = is_method_key(name) and isinstance(value, str) and name in training.config
         shown.append(text if is_name else f"{end if ends.count(end) == 1 else name}={text}")
     return ", ".join(shown)
 

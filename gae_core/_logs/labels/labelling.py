@@ -160,7 +160,8 @@ def _split_by_config(
         if name_parts.take_seed(training.name)[1] or (old.seed and recurring[old.seed] > 3):
             seeds[old[:2]].append((old.seed, new.group))
     for (group, _), found in seeds.items():
-        if len(dict(found)) == len(found) and len(set(dict(found).values())) > 1:
+        is_parted = len(dict(found)) == len(found) and len(set(dict(found).values())) > 1
+        if is_parted and (group or not all(map(hyperparameters.is_method_key, differing[group]))):
             doubts.on_parts["settings"] = (
                 f"The runs of {group or 'this folder'} are named like seeds, but were kept apart "
                 f"since they differ in {listed(differing[group], 3)}. To pool them, give a "

@@ -8,7 +8,7 @@ from gae_core._logs.paths import BREAK, ancestors, folder_of, name_of
 from gae_core._vocabulary import ALGORITHM, HYPERPARAMETERS, words
 
 _SPELLED_SEED = re.compile(
-    rf"(?:(?i:seeds?)|{BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
+    rf"(?:(?i:seeds?|semente|semilla|graine)|种子|{BEFORE}sd)[-_=: ]{{0,2}}(\d+)(?!\d|\.\d)"
     r"""|(?i:seed)[-_=: ]?(?:[(\[]|f?['"])(\d+)[)\]'"]"""
     rf"|{BEFORE}(?i:seed|run|trial)[-_ ]([A-Za-z]){AFTER}(?=/|$)"
 )

@@ -233,11 +233,18 @@ def is_x_row(x: Floats, below: Floats) -> bool:
 def as_one_run(log: Log) -> Log:
     """Where series with no header would be runs, take their mean for one run's reward instead."""
     guess = log.columns
-    if not guess or guess.are != "runs" or not all(map(_is_numbered, guess.runs)):
+    is_bare = guess and guess.are == "runs" and all(map(_is_numbered, guess.runs))
+    return as_their_mean(log) if is_bare else log
+
+
+def as_their_mean(log: Log) -> Log:
+    """Take the mean of the columns that would be runs for the reward, as a guess."""
+    if not (guess := log.columns):
         return log
     lines = [log.series[title] for title in guess.runs]
     mean = series_of(np.mean([line.y for line in lines], axis=0), lines[0].axes)
-    columns = guess._replace(are="metrics", is_sure=False, reward="their mean")
+    name = "mean reward" if reward_rank(guess.runs[0]) else "their mean"
+    columns = guess._replace(are="metrics", is_sure=False, reward=name)
     return dataclasses.replace(log, series={**log.series, columns.reward: mean}, columns=columns)
 
 

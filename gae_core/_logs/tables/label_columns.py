@@ -36,6 +36,9 @@ def label_roles(
     if x and len(x[0]) > 2 and (x[0][1:] > x[0][:-1]).all():
         # A row's number and a clock run on from one training to the next.
         is_index = next(name == "row" or unit == "second" for name, (_, unit) in axes.items())
+        # A few seeds with their scores took ever longer only by chance.
+        are_seeds = is_index and len(x[0]) < _SURELY_EPISODES
+        known = known | {n: r for n, r in roles.items() if r == "seed" and are_seeds}
         return {
             n: r
             for n, r in roles.items()

@@ -112,9 +112,9 @@ def _logs(
         if not log.series and len(groups) > 1:  # A run that diverged at once is still a run.
             empty = {n: Series(measured[n], {}) for n in numbers if vocabulary.is_reward(n)}
             log = dataclasses.replace(log, series=empty)
-        wide, notes = wide_logs(
-            dataclasses.replace(log.with_settings(config), fields=fields), source
-        )
+        takes_turns = not isinstance(rows, slice) and bool((np.diff(rows[:100]) > 1).all())
+        log = dataclasses.replace(log.with_settings(config), fields=fields, takes_turns=takes_turns)
+        wide, notes = wide_logs(log, source)
         axes = next((series.axes for series in log.series.values()), {})
         logs += wide
         findings += notes + sampling(source, axes, list(log.series))

@@ -7,6 +7,7 @@ import numpy as np
 from gae_core import _vocabulary as vocabulary
 from gae_core._decoding.configs import typed
 from gae_core._logs.log import UNNAMED, Log, Series, check_run_count
+from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.columns import Columns, is_constant, label
 from gae_core._logs.tables.designs import factors, of_the_design
 from gae_core._numbers import Floats
@@ -68,7 +69,8 @@ def _are_trials(columns: Columns, numbers: dict[str, Floats], tuned: list[str]) 
     # One tuned value among losses, as SAC's alpha, is tuned by the training itself.
     is_schedule |= len(labels) == 1 and any("loss" in name.lower() for name in numbers)
     is_each_named = len(labels) > len(tuned) and len(kinds) == min(rows, 5000)
-    has_x = any(map(vocabulary.axis_rank, numbers))
+    clocks = find_axes({n: x for n, x in numbers.items() if vocabulary.axis_rank(n)})
+    has_x = bool(clocks) or any(map(vocabulary.is_count, numbers))
     if has_x and len(kinds) < 0.9 * min(rows, 5000):
         return False
     return not is_schedule or is_each_named or (rows <= _FEW_TRIALS and not has_x)

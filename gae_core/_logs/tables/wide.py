@@ -15,7 +15,7 @@ from gae_core._logs.tables.bare import as_written, guess_columns
 from gae_core._numbers import listed
 from gae_core._vocabulary import NUMBERED_RUN
 
-_NUMBERED_METRICS = {"avg", "mean", "average", "last", "agent", "ag", "agt", "player"}
+_OF_A_WINDOW, _OF_A_TEAM = {"avg", "mean", "average", "last"}, {"agent", "ag", "agt", "player"}
 _ENDS_IN_SEED = re.compile(r"(?i) - (seed|run|trial)[ _]?\d+$")
 _VARIANTS = {"vanilla", "per", "double", "dueling", "prioritized", "uniform"}
 _PERCENTILE = re.compile(r"(?i)(?<![a-z])[pq]_?\d\d$|percentile|quantile")
@@ -56,14 +56,18 @@ def _guess(series: Mapping[str, Series]) -> ColumnGuess | None:
         return ColumnGuess("runs", True, tuple(seeds), seeds[0])
     if rewards:
         is_numbered = len(set(map(numberless, rewards))) == 1
-        is_numbered &= _NUMBERED_METRICS.isdisjoint(vocabulary.words(rewards[0]))
+        told, numbers = set(vocabulary.words(rewards[0])), re.findall(r"\d{1,9}", " ".join(rewards))
+        # The windows of running means do not count on, as seeds do.
+        is_count = len(numbers) > 2 and bool((np.diff(list(map(int, numbers))) == 1).all())
+        is_numbered &= told.isdisjoint(_OF_A_TEAM) and (is_count or told.isdisjoint(_OF_A_WINDOW))
         is_numbered &= not _PERCENTILE.search(rewards[-1])
         rests, tasks = zip(*(take_task(title, by_name=False) for title in rewards), strict=True)
         is_by_task = all(tasks) and len(set(rests)) == 1 and "/" not in rewards[0]
         if len(rewards) > 1 and (is_numbered or is_by_task or set(rewards) <= set(named)):
             # The agents of one training each have a loss too.
             losses = [title for title in kept if "loss" in title.lower()]
-            is_sure = is_by_task or rewards[0] in named or len(losses) < len(rewards)
+            is_sure = len(losses) < len(rewards) and told.isdisjoint(_OF_A_WINDOW)
+            is_sure |= is_by_task or rewards[0] in named
             return ColumnGuess("runs", is_sure, tuple(rewards), rewards[0])
         return None
     others = [t for t in kept if vocabulary.is_other_metric(t) and not re.search(r"\d", t)]

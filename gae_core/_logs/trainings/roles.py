@@ -1,6 +1,7 @@
 """The roles that a user gives to a table's columns of labels, or to hyperparameters."""
 
 import dataclasses
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._errors import InputError
+from gae_core._logs.doubts import Doubts
 from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import hyperparameters
+from gae_core._logs.labels.labelling import is_stated
 from gae_core._logs.labels.logged_settings import all_settings
+from gae_core._logs.labels.name_parts import take_seed
 from gae_core._logs.log import UNNAMED, Label, Log, Parsed, Series
 from gae_core._logs.tables.columns import label, titled
 from gae_core._logs.trainings.joining import end_to_end, on_rows
@@ -19,15 +23,38 @@ from gae_core._metric_names import match_name
 from gae_core._numbers import listed
 from gae_core._settings.reading import ReadSettings, Role
 
+_AGENT = re.compile(r"(?i)(agent|player)([_ ]?(id|idx|index))?")
+_NUMBERED = re.compile(r"(?i).*=\d+|(agent|player)[_ ]?\d+")
 
-def with_rows_joined(files: Sequence[Parsed], settings: ReadSettings) -> list[Parsed]:
+
+def with_rows_joined(
+    files: Sequence[Parsed], settings: ReadSettings, doubts: Doubts
+) -> list[Parsed]:
     """Make one log of those that only an ignored column, or one of metrics, tells apart."""
-    joining = {name: role for name, role in settings.roles if role in ("ignore", "metric")}
-    if not joining:
+    titles = dict.fromkeys(title for file in files for log in file.logs for title in log.labels)
+    stated = {title: role for name, role in settings.roles if (title := match_name(name, titles))}
+    roles = {title: role for title, role in stated.items() if role in ("ignore", "metric")}
+    unstated = [] if is_stated(settings) else [title for title in titles if title not in stated]
+    for title in filter(_AGENT.fullmatch, unstated):
+        if _numbers_a_team(title, files):
+            roles[title] = "ignore"
+            doubts.on_parts["team"] = (
+                f'The agents in the column "{title}" were taken for those of one training, and '
+                "averaged. If each was trained by itself, give it the role method or seed."
+            )
+    if not roles:
         return list(files)
-    titles = {title for file in files for log in file.logs for title in log.labels}
-    roles = {title: role for name, role in joining.items() if (title := match_name(name, titles))}
     return [dataclasses.replace(file, logs=tuple(_joined(file.logs, roles))) for file in files]
+
+
+def _numbers_a_team(title: str, files: Sequence[Parsed]) -> bool:
+    """Say whether each seed has numbered agents, and their rows take turns."""
+    found = [(file, log) for file in files for log in file.logs if title in log.labels]
+    texts = {log.labels[title].text for _, log in found}
+    if len(texts) < 2 or not all(map(_NUMBERED.fullmatch, texts)):
+        return False
+    has_seeds = all(log.seed or take_seed(file.path)[1] for file, log in found)
+    return has_seeds and all(log.takes_turns for _, log in found)
 
 
 def _joined(logs: Sequence[Log], roles: Mapping[str, Role]) -> Iterator[Log]:

@@ -10,8 +10,8 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.labels.patterns import Pattern
 from gae_core._logs.log import UNNAMED, Axis, Log, Parsed, check_run_count
-from gae_core._logs.paths import ancestors, in_order, name_of, without_suffix
-from gae_core._logs.tables.bare import as_one_run, as_runs, shared_reward
+from gae_core._logs.paths import ancestors, folder_of, in_order, name_of, without_suffix
+from gae_core._logs.tables.bare import as_one_run, as_runs, as_their_mean, shared_reward
 from gae_core._logs.trainings.file_names import Reading, take_apart
 from gae_core._logs.trainings.task_scores import with_scores_apart
 from gae_core._logs.trainings.training import Parts, Source
@@ -68,7 +68,11 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     curves = (f for f in files if f.logs and vocabulary.best_reward(f.logs[0].series))
     trained = {without_suffix(file.path) for file in curves if not file.logs[0].columns}
     seeds = Counter(_TASK_AND_SEED.sub("", file.path) for file in files)
+    own_seeds = _with_own_seeds(files)
     for file in files:
+        if file.path in own_seeds:
+            yield dataclasses.replace(file, logs=tuple(map(_with_one_reward, file.logs)))
+            continue
         is_one = any(log.columns for log in file.logs) and (
             _ONE_SEED.search(file.path)
             or seeds[_TASK_AND_SEED.sub("", file.path)] > 1
@@ -76,6 +80,26 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
             or (name_of(file.path) in odd and _ONE_RUN.search(file.path))
         )
         yield dataclasses.replace(file, logs=tuple(map(as_one_run, file.logs))) if is_one else file
+
+
+def _with_own_seeds(files: Sequence[Parsed]) -> set[str]:
+    """Return the tables with reward_1, reward_2, …, if each has a config with another seed."""
+    seeds = {folder_of(file.path): file.config["seed"] for file in files if "seed" in file.config}
+    guesses = ((file, file.logs[0].columns) for file in files if len(file.logs) == 1)
+    tables = [
+        file.path
+        for file, guess in guesses
+        if guess and vocabulary.is_reward(guess.reward) and folder_of(file.path) in seeds
+        if not any(map(vocabulary.names_a_run, guess.runs))
+    ]
+    return set(tables) if len({seeds[folder_of(path)] for path in tables}) > 1 else set()
+
+
+def _with_one_reward(log: Log) -> Log:
+    """Its numbered rewards are of agents or test cases, and may have their mean beside them."""
+    runs = log.columns.runs if log.columns else ()
+    has_mean = vocabulary.best_reward(name for name in log.series if name not in runs)
+    return dataclasses.replace(log, columns=None) if has_mean else as_their_mean(log)
 
 
 def _vote(log: Log) -> tuple[object, ...]:
