@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -120,6 +120,28 @@ class Log:
     def with_settings(self, settings: Config) -> Log:
         """Return it with the settings that it lacks."""
         return replace(self, config={**settings, **self.config})
+
+    def without_labels(self, titles: Collection[str]) -> Log:
+        """Take back what some columns said of it. What stands around a table in JSON stays."""
+        kept = {title: each for title, each in self.labels.items() if title not in titles}
+
+        def texts(labels: Mapping[str, Label], place: str) -> tuple[str, ...]:
+            return tuple(each.text for each in labels.values() if each.place == place)
+
+        def joined(place: str, otherwise: str) -> str:
+            is_told = texts(self.labels, place)
+            return "/".join(dict.fromkeys(texts(kept, place))) if is_told else otherwise
+
+        own, name = texts(self.labels, "name"), self.name
+        start = max((at for at in range(len(name)) if name[at : at + len(own)] == own), default=0)
+        return replace(
+            self,
+            labels=kept,
+            name=(*name[:start], *texts(kept, "name"), *name[start + len(own) :]),
+            group=joined("group", self.group),
+            task=joined("task", self.task),
+            seed=joined("seed", self.seed),
+        )
 
     def with_fields(self, fields: Config) -> Log:
         """Return it with what its file states beside the curve."""

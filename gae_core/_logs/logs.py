@@ -33,6 +33,7 @@ from gae_core._logs.side_logs import without_results
 from gae_core._logs.trainings import roles
 from gae_core._logs.trainings.config_owners import apply_configs
 from gae_core._logs.trainings.gathering import gather
+from gae_core._logs.trainings.ignored_columns import with_rows_joined
 from gae_core._logs.trainings.sources import find_sources
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import require_metric
@@ -154,7 +155,7 @@ class Logs:
                 "include" if settings.include else "exclude",
             )
         remarks, doubts = Remarks(), Doubts()
-        kept = roles.with_rows_joined(_undeleted(files), settings, doubts)
+        kept = with_rows_joined(_undeleted(files), settings, doubts)
         trainings = gather(find_sources(kept, settings, remarks, doubts), self._root, remarks)
         for training in trainings:
             training.wants_every_pass = settings.restarts in ("seeds", "joined")

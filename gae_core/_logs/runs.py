@@ -54,8 +54,8 @@ def read_runs(
         columns_are: ``runs`` or ``metrics``, where the titles of a table's columns do not tell.
         restarts: Where x starts again in one log, whether the passes are ``seeds``, only the
             ``last`` counts, or they are ``joined`` into one training.
-        roles: By a table's column or a hyperparameter, what it tells: the ``method``, ``task``,
-            ``seed`` or ``metric``. With ``ignore``, the rows of all its values are one run.
+        roles: By a table's column or a hyperparameter, what it tells: the ``method``, ``task``
+            or ``seed``. With ``ignore``, the curves of all a column's values are averaged.
 
     Raises:
         InputError: No run was found, or a metric, x or hyperparameter is not there.

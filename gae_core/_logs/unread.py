@@ -29,8 +29,14 @@ def doubt_unread(files: Sequence[Parsed], trainings: Sequence[Training], doubts:
     unread = [file for file in others if shape(file.path) in shapes and not file.is_empty]
     methods = vocabulary.algorithms(" ".join([*read, *(t.group for t in trainings)]))
     for file in (file for file in files if file.problem or file.path.endswith(_PICKLES)):
-        is_curve = not vocabulary.REWARD.isdisjoint(vocabulary.words(stem_of(file.path)))
-        if is_curve and methods and not vocabulary.algorithms(file.path) <= methods:
+        if not methods or vocabulary.algorithms(file.path) <= methods:
+            continue
+        if file.report:
+            doubts.on_files["unread"] = (
+                f"{file.path} holds one score of a method that has no curve, and is missing here. "
+                "To compare such scores, read a folder that holds nothing else."
+            )
+        elif not vocabulary.REWARD.isdisjoint(vocabulary.words(stem_of(file.path))):
             doubts.on_files["unread"] = (
                 f"{file.path} could not be read, and seems to hold the rewards of a method that "
                 "is missing here. Save it as CSV."

@@ -15,7 +15,7 @@ def _globs(value: Any) -> Any:
 
 Globs = Annotated[tuple[Annotated[str, Field(max_length=500)], ...], BeforeValidator(_globs)]
 Restarts = Literal["seeds", "last", "joined"] | None
-Role = Literal["method", "task", "seed", "metric", "ignore"]
+Role = Literal["method", "task", "seed", "ignore"]
 _Roles = Annotated[
     tuple[tuple[Annotated[str, Field(max_length=500)], Role], ...], BeforeValidator(typed_pairs)
 ]
@@ -38,8 +38,8 @@ class ReadSettings:
     """The hyperparameters whose values become the groups, with commas between them."""
 
     roles: Annotated[_Roles, Field(title="Roles of columns", max_length=50)] = ()
-    """What columns or hyperparameters tell, as in level=task, k=seed: the method, task, seed or
-    metric. With ignore, the rows of all its values are one run, averaged at each x."""
+    """What columns or hyperparameters tell, as in level=task, k=seed: the method, task or seed.
+    With ignore, the curves of all a column's values are one run, averaged at each x."""
 
     monitors: Annotated[Literal["envs", "seeds"], Field(title="Monitor files are")] = "envs"
     """Numbered monitor files in one folder are parallel environments of one run, or seeds."""

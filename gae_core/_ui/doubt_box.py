@@ -1,14 +1,17 @@
 """A reading's doubts above the results, each with the answers that mend it."""
 
+import contextlib
 import shlex
 
 import pandas as pd
 import streamlit as st
 
+from gae_core._errors import InputError
 from gae_core._numbers import listed
 from gae_core._question import Answer, Item, Question
 from gae_core._render.text import markdown
 from gae_core._run import Runs
+from gae_core._settings.fields import checked
 from gae_core._settings.reading import ReadSettings, arguments
 from gae_core._ui.controls import Form
 
@@ -101,6 +104,7 @@ def _apply(question: Question, answer: Answer) -> None:
 def _flags(before: dict[str, object]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("On the command line:", width="content")
-        flags = arguments(ReadSettings(**reading.values(*before)))
-        st.code(shlex.join(flags), language=None, wrap_lines=True)
+        with contextlib.suppress(InputError):  # The sidebar says what is wrong with a typed one.
+            flags = arguments(checked(ReadSettings, reading.values(*before)))
+            st.code(shlex.join(flags), language=None, wrap_lines=True)
         st.button("Undo", "curves.reply.undo", on_click=reading.set, args=(before,))

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from gae_core import InputError, read_runs
+from gae_core._saved import parquet
 from gae_core._settings.reading import ReadSettings, arguments
 from tests.logs.files import read, said, warnings, write
 
@@ -92,11 +93,58 @@ def test_flags_with_equal_values_stay_apart_when_another_is_ignored(flag):
         np.testing.assert_allclose(np.sort([r.y for r in runs], None), np.sort(means))
 
 
-def test_a_column_tells_the_metric():
-    frame = rows(algo=METHODS, seed=[0, 1], source=["red", "blue"])
-    runs = read(in_one_table(frame), roles="source=metric", metric="blue/reward")
-    assert cells(runs) == {("ppo", ""): 2, ("sac", ""): 2}
-    assert np.concatenate([r.y for r in runs]).tolist() == [*frame[frame.source == "blue"].reward]
+@pytest.mark.parametrize(("back_to", "restarts"), [(1100, None), (0, "last")])
+@pytest.mark.parametrize("in_turn", [True, False])
+def test_what_a_resume_replaced_is_not_averaged_in(back_to, restarts, in_turn):
+    later = rows(agent_id=[0, 1])
+    earlier = later[later.step <= 1500].assign(reward=lambda frame: frame.reward + 1000)
+    parts = [earlier, later[later.step >= back_to]]
+    frame = pd.concat(
+        part.sort_values("step", kind="stable") if in_turn else part for part in parts
+    )
+    frame = frame if in_turn else frame.sort_values("agent_id", kind="stable")
+    files = in_one_table(frame.rename(columns={"agent_id": "model"}))
+    (run,) = read(files, roles="model=ignore", restarts=restarts)
+    kept = frame.drop_duplicates(["agent_id", "step"], keep="last")
+    np.testing.assert_allclose(run.y, kept.groupby("step").reward.mean())
+
+
+def test_curves_with_no_x_are_averaged_row_by_row():
+    frame = rows(model=["north", "south"])
+    (run,) = read(in_one_table(frame.drop(columns="step")), roles="model=ignore")
+    np.testing.assert_allclose(run.y, frame.groupby("step").reward.mean())
+
+
+def test_clocks_that_disagree_are_no_x_of_a_mean():
+    frame = rows(model=["north", "south"]).assign(time=np.arange(40.0) % 20 * ([3] * 20 + [1] * 20))
+    assert read(in_one_table(frame), x="time")[0].x[-1] == 57
+    with pytest.raises(InputError, match='no x called "time"'):
+        read(in_one_table(frame), roles="model=ignore", x="time")
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (rows(model=["a", "b"], seed=[0]).assign(seed=np.repeat([0, 1], 20)), "none were joined"),
+        (pd.concat([rows(model=["a", "b"]), rows(model=["b"])]), "for only some values"),
+        (rows(model=["a", "b"], lr=[0.1, 0.2], seed=[0, 1]).query("step == 0"), "the role seed"),
+    ],
+)
+def test_rows_that_cannot_be_averaged_are_refused(frame, message):
+    with pytest.raises(InputError, match=message):
+        read(in_one_table(frame), roles="model=ignore")
+
+
+def test_runs_with_a_blank_are_pooled_with_the_others():
+    files = table(algo=["ppo"], lr=[0.1, None], seed=[0, 1])
+    assert cells(read(files, roles="lr=seed")) == {("ppo", ""): 4}
+
+
+def test_a_saved_analysis_takes_the_roles_that_made_it(tmp_path):
+    runs = read(table(algo=METHODS, level=["north", "south"]), roles="level=task")
+    (tmp_path / "saved.parquet").write_bytes(parquet.dump(runs))
+    assert cells(read_runs(tmp_path / "saved.parquet", roles="level=task")) == cells(runs)
+    assert "keeps its labels" in said(read_runs(tmp_path, roles="level=seed"), "saved_labels")
 
 
 def test_the_method_and_the_task_change_places():
@@ -112,12 +160,14 @@ def test_repeats_of_each_seed_are_doubted_as_methods():
 
 
 @pytest.mark.parametrize(
-    ("role", "tasks"), [("task", ["n_agents=2", "n_agents=4"]), ("seed", [""]), ("ignore", [""])]
+    ("role", "tasks"), [("task", ["n_agents=2", "n_agents=4"]), ("seed", [""])]
 )
-def test_a_hyperparameter_takes_a_role(role, tasks, tmp_path):
+@pytest.mark.parametrize("name", ["run{i}", "{algo}_n_agents{agents}_seed{seed}"])
+def test_a_hyperparameter_takes_a_role(role, tasks, name, tmp_path):
     for i, (algo, agents, seed) in enumerate(itertools.product(METHODS, [2, 4], [0, 1])):
         config = json.dumps({"algo": algo, "n_agents": agents, "seed": seed, "lr": 0.1})
-        write(tmp_path, {f"run{i}/log.csv": rows(i).to_csv(), f"run{i}/config.json": config})
+        folder = tmp_path / name.format(i=i, algo=algo, agents=agents, seed=seed)
+        write(folder, {"log.csv": rows(i).to_csv(), "config.json": config})
     runs = read_runs(tmp_path, roles={"n_agents": role})
     assert cells(runs) == dict.fromkeys(itertools.product(METHODS, tasks), 4 // len(tasks))
 
@@ -127,8 +177,7 @@ def test_a_hyperparameter_takes_a_role(role, tasks, tmp_path):
     [
         ("world=task", 'is called "world". Choose from algo and seed'),
         ("world=ignore", 'is called "world"'),
-        ("reward=metric", 'No column of labels is called "reward"'),
-        ("algo=colour", "should be 'method', 'task', 'seed', 'metric' or 'ignore'"),
+        ("algo=colour", "should be 'method', 'task', 'seed' or 'ignore'"),
         ("algo", "pairs like name=value"),
     ],
 )
@@ -159,6 +208,7 @@ def test_agents_that_take_turns_within_a_seed_are_averaged_as_a_guess(agents):
     assert not warnings(read(in_one_table(frame), roles={title: "ignore"}))
     assert len(cells(read(in_one_table(frame), roles={title: "method"}))) == 2 * len(names)
     assert len(cells(read(in_one_table(frame), group_by=title))) == len(names)
+    assert len(read(in_one_table(frame), group_by="algo")) == 4
 
 
 def test_methods_that_take_turns_are_no_team():

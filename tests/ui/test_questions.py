@@ -122,3 +122,11 @@ def test_the_roles_of_columns_are_confirmed(visitor):
     assert [len(finals) for finals in visitor.finals.values()] == [2] * 4
     visitor.set("Roles of columns", "level=task")
     assert {task for task, _ in visitor.finals} == {"north", "south"}
+
+
+def test_a_mistyped_role_after_an_answer_is_explained(visitor):
+    (table,) = labelled(algo=["ppo", "sac"], level=["north", "south"], seed=[0, 1]).values()
+    visitor.upload("r.csv", table.encode()).set("level", "task")
+    assert "pairs like name=value" in visitor.set("Roles of columns", "level").text.replace(
+        "\\", ""
+    )

@@ -8,20 +8,25 @@ from collections.abc import Sequence
 from gae_core._logs.formats.format import Format
 from gae_core._logs.log import Axis, Log, Parsed
 
-_PATH = re.compile(r"(?P<run>.+)/logs/(?P<label>[^/]+)/logs\.csv")
+_PATH = re.compile(r"(?:(?P<run>.+)/)?logs/(?P<label>[^/]+)/logs\.csv")
 _OF_A_LOOP = ("episode_return", "steps_per_second")
 _STEPS = ("actor_steps", "train_steps")
 
 
 def _claim(files: Sequence[Parsed]) -> list[Parsed]:
-    """Make one training of the labels in a folder, if both an actor and an evaluator log there."""
+    """Make one training of the labels in each folder, if any has an actor and an evaluator."""
     places = [_PATH.fullmatch(file.path) if len(file.logs) == 1 else None for file in files]
     pairs = list(zip(files, places, strict=True))
     loops = [at for file, at in pairs if at and all(n in file.logs[0].series for n in _OF_A_LOOP)]
-    kinds = Counter(run for run, _ in {(at["run"], "eval" in at["label"]) for at in loops})
+    kinds = Counter((at["run"], "eval" in at["label"]) for at in loops)
+    # Several actors or evaluators stay runs of their own, which is doubted.
+    if set(kinds.values()) != {1} or len(kinds) == len(dict(kinds.keys())):
+        return list(files)
     return [
-        dataclasses.replace(file, folder=at["run"], logs=(_placed(file.logs[0], at["label"]),))
-        if at and kinds[at["run"]] == 2
+        dataclasses.replace(
+            file, folder=at["run"] or "", logs=(_placed(file.logs[0], at["label"]),)
+        )
+        if at
         else file
         for file, at in pairs
     ]

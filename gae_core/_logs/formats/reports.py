@@ -9,21 +9,28 @@ from typing import Any
 import numpy as np
 
 from gae_core import _vocabulary as vocabulary
+from gae_core._decoding import spelling
 from gae_core._errors import InputError
 from gae_core._logs.formats.format import Format
 from gae_core._logs.grouping import grouped
 from gae_core._logs.log import Parsed
+from gae_core._logs.paths import name_of, numberless
 from gae_core._logs.tables import json_fields
+from gae_core._logs.tables.columns import LOGGED_NAN
 from gae_core._logs.tables.documents import Document
 from gae_core._logs.tables.json_text import load_json
 from gae_core._run import Config
 
-_LARGEST, _MOST_FIELDS, _FEWEST_STEPS = 100_000, 200, 5
-_HOLDS_A_SCORE = re.compile(rb'(?i)(rew|ret|score)[^"\n]{0,40}": ?-?\d')
-_AT_A_STEP = re.compile(
-    r"(?i)(?P<start>.*(?<![a-z])(?<!n[_-])(?P<unit>step|iter|iteration|epoch|episode))"
-    r"[-_]?(?P<x>\d{1,12})(?P<end>\D*)"
+_LARGEST, _MOST_FIELDS = 100_000, 200
+_FEWEST_POINTS, _FEWEST_STEPS = 5, 100
+_HOLDS_A_SCORE = re.compile(rb'(?i)(rew|ret|score)[^"\n]{0,40}": ?(-?\d|-?inf|nan|null)')
+_AT_A_STEP = re.compile(  # but for settings such as n_step_3 and ppo_epoch_10
+    r"(?i)(?P<start>.*(?<![a-z])(?<!n[_-])(?<!num[_-])(?<!ppo[_-])"
+    r"(?:(?P<unit>iter|iteration|epoch|episode)|step|eval|evaluation|checkpoint|ckpt))"
+    r"[-_]?(?P<x>\d{1,12}[km]?)(?P<end>(?![a-z\d]).*)"
 )
+
+Rows = list[dict[str, Any]]
 
 
 def report_in(data: bytes, path: str) -> Config:
@@ -32,11 +39,15 @@ def report_in(data: bytes, path: str) -> Config:
     if len(data) <= _LARGEST and _HOLDS_A_SCORE.search(data):
         with contextlib.suppress(InputError):
             document = load_json(data, path)
-    leaves = json_fields.leaves(document) if isinstance(document, dict) else ()
-    values = {name: value for name, value in leaves if isinstance(value, str | float | bool)}
-    numbers = (n for n, value in values.items() if type(value) is float and "/" not in n)
-    has_score = any(vocabulary.is_plain_reward(n.replace("final", "")) for n in numbers)
-    return values if has_score and len(values) <= _MOST_FIELDS else {}
+    leaves = dict(json_fields.leaves(document)) if isinstance(document, dict) else {}
+    scores = [n for n, value in leaves.items() if isinstance(value, float | None) and _is_score(n)]
+    leaves |= {name: LOGGED_NAN for name in scores if leaves[name] is None}
+    values = {name: v for name, v in leaves.items() if isinstance(v, str | float | bool)}
+    return values if scores and len(values) <= _MOST_FIELDS else {}
+
+
+def _is_score(name: str) -> bool:
+    return vocabulary.is_plain_reward(name.replace("final", "")) and not name.startswith("env/")
 
 
 def _claim(files: Sequence[Parsed]) -> list[Parsed]:
@@ -55,23 +66,36 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     return [file for file in files if file.path not in gone] + runs
 
 
-def _by_step(reports: list[Parsed]) -> Iterator[tuple[list[Parsed], str, list[dict[str, Any]]]]:
+def _by_step(reports: list[Parsed]) -> Iterator[tuple[list[Parsed], str, Rows]]:
     """Yield the files such as step_1000.json of each training, a path for all, and their rows."""
     places = ((file, _AT_A_STEP.fullmatch(file.path)) for file in reports)
-    named = [(file, at) for file, at in places if at]
-    for path, found in grouped(named, lambda pair: pair[1]["start"] + pair[1]["end"]).items():
-        found.sort(key=lambda pair: int(pair[1]["x"]))
-        gaps = np.diff([int(at["x"]) for _, at in found])
-        # Saves of a whole history grow longer, and a sweep's budgets are not evenly spaced.
-        sizes = [sum(len(s.y) for log in f.logs for s in log.series.values()) for f, _ in found]
-        is_growing = (np.diff(sizes) > 0).all()
-        if (
-            len(found) >= _FEWEST_STEPS
-            and np.mean(gaps == np.median(gaps)) > 0.5
-            and not is_growing
-        ):
-            rows = [{at["unit"].lower(): float(at["x"]), **file.report} for file, at in found]
-            yield [file for file, _ in found], path, rows
+    named = sorted(((f, at) for f, at in places if at), key=lambda pair: _x(pair[1]))
+    trainings = grouped(named, lambda pair: pair[1]["start"] + pair[1]["end"])
+    # One that stopped early has too few files to tell, and is named like the others.
+    told = {numberless(name_of(path)) for path, found in trainings.items() if _are_steps(found)}
+    for path, found in trainings.items():
+        if numberless(name_of(path)) in told:
+            yield [file for file, _ in found], path, [_row(*pair) for pair in found]
+
+
+def _x(at: re.Match[str]) -> float:
+    return spelling.count(at["x"]) or float(at["x"].rstrip("kKmM"))
+
+
+def _are_steps(found: list[tuple[Parsed, re.Match[str]]]) -> bool:
+    """Saves of a whole history grow longer, and a sweep's budgets are not evenly spaced."""
+    (last, at), gaps = found[-1], np.diff([_x(at) for _, at in found])
+    if len(found) < _FEWEST_POINTS or not (at["unit"] or _x(at) >= _FEWEST_STEPS):
+        return False
+    sizes = [sum(len(s.y) for log in f.logs for s in log.series.values()) for f, _ in found]
+    is_final = all("final" in name for name in last.report if _is_score(name))
+    is_even = np.isclose(gaps, np.median(gaps), rtol=0.1).mean() > 0.5
+    return bool(is_even) and not (is_final or (np.diff(sizes) > 0).all())
+
+
+def _row(file: Parsed, at: re.Match[str]) -> dict[str, Any]:
+    is_counted = any(vocabulary.is_count(n) and x == _x(at) for n, x in file.report.items())
+    return {**file.report} | ({} if is_counted else {(at["unit"] or "step").lower(): _x(at)})
 
 
 FORMAT = Format(claim=_claim)
