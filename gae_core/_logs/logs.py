@@ -113,9 +113,9 @@ class Logs:
         return tuple(hyperparameters.varying([*logged, *self._saved_runs()]))
 
     @functools.cached_property
-    def labels(self) -> tuple[str, ...]:
-        """The columns and settings that can be given a role."""
-        return tuple(roles.offered(self._plain.trainings))
+    def takes_roles(self) -> bool:
+        """Whether any column or hyperparameter tells runs apart."""
+        return bool(roles.offered(self._plain.trainings))
 
     @functools.cached_property
     def axes(self) -> tuple[str, ...]:

@@ -124,8 +124,8 @@ def draw_reading(logs: Logs) -> None:
             reading.choose("x", logs.axes, on_change=ranges.clear_with_lengths)
         if has_files or reading["columns_are"]:
             reading.row("columns_are")
-        if (has_files and logs.labels) or reading["roles"]:
-            reading.row("roles", empty=f"{logs.labels[-1] if logs.labels else 'level'}=task")
+        if (has_files and logs.takes_roles) or reading["roles"]:
+            reading.row("roles", empty="level=task, k=seed")
         if has_files:
             reading.row("pattern", empty="{group}/{task}_{seed}")
             reading.choose_several("include", (), "All. Type a glob, such as ppo/*")

@@ -224,3 +224,9 @@ def test_the_whiskers_of_groups_stand_side_by_side(look):
     places = re.findall(r'<line[^>]*translate\(([\d.]+),[^>]*opacity="0.5"', picture)
     assert len(places) == 2
     assert 5 < abs(float(places[0]) - float(places[1])) < 20
+
+
+def test_the_legend_of_final_scores_names_no_smoothing():
+    picture = svg(blocks(analyze(seeds([[1.0], [2.0], [4.0]])), Chart)[0].draw(Look()))
+    assert ">Mean<" in picture
+    assert not re.search(">(Smoothed|Raw|Cumulative)", picture)
