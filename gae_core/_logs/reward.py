@@ -269,9 +269,12 @@ def _is_mean(training: Training, total: str, mean: str, count: re.Pattern[str]) 
 
 
 def _sums_up(training: Training, best: str, default: str, runs: Sequence[Training]) -> bool:
-    """Say whether a table above several runs holds their spread, and starts with their mean."""
-    if best != f"{default}_mean" or f"{default}_std" not in training.metrics:
+    """Say whether a table holds the mean and spread of a method's seeds, or of runs below it."""
+    spreads = (f"{default}_{word}" for word in ("std", "sem", "se", "ci", "ci95"))
+    if best != f"{default}_mean" or training.metrics.keys().isdisjoint(spreads):
         return False
+    if training.group and not training.seed:
+        return sum(bool(run.seed) for run in runs if run.group == training.group) > 1
     folder = training.folder
     below = [run for run in runs if folder in ancestors(run.folder)]
     firsts = [run.metrics[default][0].series for run in below]

@@ -13,7 +13,7 @@ from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.name_parts import MEMBER, launch_folder, take_seed
 from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.log import UNNAMED
-from gae_core._logs.paths import name_of, numberless, stem_of, without_suffix
+from gae_core._logs.paths import ancestors, name_of, numberless, stem_of, without_suffix
 from gae_core._logs.scales import are_alike, move_together
 from gae_core._logs.shapes import Shape, Shapes, shape_of
 from gae_core._logs.summaries import FEW_RESULTS, is_unlike, summaries
@@ -23,6 +23,7 @@ from gae_core._metric_names import match_name
 from gae_core._remarks import Remarks
 from gae_core._vocabulary import EVALUATION, RIVAL
 
+_MOST_MATCHED = 2000
 _DATA = ("data", "result", "results", "values", "y")
 _LAST_WORD = re.compile(r"(.+)[_ -]([^_ /-]+)")
 _STATES = re.compile(r"(?i)(.+[_ -]\d+)[_ -](last_)?states?(_[a-z]+)?")
@@ -45,7 +46,7 @@ def without_results(
     gone: dict[Training, tuple[str, str]] = {}
     short = []
     for kind, finders in (
-        ("summaries_skipped", [_scores]),
+        ("summaries_skipped", [_scores, _gathered]),
         ("tests_skipped", [_final_tests, _test_jobs, _tests_within_runs, _tests_beside_runs]),
         ("side_logs_skipped", [_twins, _echoes, _namesakes, _shares, _terms, _side_logs]),
     ):
@@ -93,6 +94,31 @@ def _scores(shapes: Shapes) -> Iterator[_Found]:
         yield _Found(training, doubt * is_outnumbered)
 
 
+def _gathered(shapes: Shapes) -> Iterator[_Found]:
+    """Yield the rows of a table of all runs, if each run has a fuller log in a folder below."""
+    files = grouped(shapes, lambda training: training.lead.file.path)
+    tables = [runs for runs in files.values() if runs[1:] and all(t.group and t.seed for t in runs)]
+    if not tables or len(shapes) > _MOST_MATCHED:
+        return
+    alone = grouped((runs[0] for runs in files.values() if not runs[1:]), lambda t: t.named_seed)
+    for rows in tables:
+        found = [
+            {t for t in alone.get(r.seed, ()) if _is_log_of(shapes[t], shapes[r])} for r in rows
+        ]
+        if all(found) and len(set().union(*found)) >= len(rows):
+            yield from map(_Found, rows)
+
+
+def _is_log_of(log: Shape, row: Shape) -> bool:
+    own, listed = log.training, row.training
+    if log.points <= row.points or listed.folder not in ancestors(own.folder)[:-1]:
+        return False
+    told = f"_{vocabulary.key(own.lead.file.path)}_"
+    labels = filter(None, f"{listed.group}/{listed.task}".split("/"))
+    is_named = all(f"_{vocabulary.key(label)}_" in told for label in labels)
+    return is_named and vocabulary.is_reward(log.reward) and not own.is_evaluation
+
+
 def _final_tests(shapes: Shapes) -> Iterator[_Found]:
     """Yield the replays, and the logs named as evaluations that count only a few episodes."""
     tested = {t: s for t, s in shapes.items() if t.is_evaluation or s.is_replay}
@@ -136,14 +162,19 @@ def _test_jobs(shapes: Shapes) -> Iterator[_Found]:
 
 
 def _tests_within_runs(shapes: Shapes) -> Iterator[_Found]:
-    """Yield the logs with no x in a folder such as test/ below a training."""
+    """Yield the logs with no x in a folder such as test/ below a training, or of its seed."""
+    evident = (t for t, shape in shapes.items() if shape.is_evident and shape.points > MOST_TESTS)
+    seeds = {t.folder for t in evident if take_seed(name_of(t.folder))[1] and not t.is_evaluation}
     trained = [training for training in shapes if not training.is_evaluation]
     folders = {training.folder for training in trained}
     methods = {frozenset[str](), *(training.algorithms for training in trained)}
     for training, shape in shapes.items():
         found = _TEST_FOLDER.search(path := training.lead.file.path)
         is_within = found and path[: found.start()] in folders and training.is_evaluation
-        if is_within and training.algorithms in methods and shape.follows_no_training:
+        is_test = bool(is_within) and shape.follows_no_training
+        if training.is_evaluation and training.folder in seeds:
+            is_test = shape.episodes <= MOST_TESTS
+        if is_test and training.algorithms in methods:
             yield _Found(training)
 
 
@@ -177,6 +208,12 @@ def _echoes(shapes: Shapes) -> Iterator[_Found]:
     for folder, found in launches.items():
         exact = [s for s in found if s.reward != UNNAMED and not s.training.lead.file.is_rounded]
         mains = [shape for shape in exact if shape.is_evident] or exact
+        if take_seed(name_of(folder))[1] and vocabulary.algorithms(name_of(folder)):
+            # A folder of one method and seed holds one training, however many curves it logged.
+            trained = [
+                shape for shape in mains if shape.is_evident and not shape.training.is_evaluation
+            ]
+            mains = [max(trained, key=lambda shape: shape.points)] if trained else mains
         if len(mains) != 1:
             continue
         main = mains[0].training

@@ -46,13 +46,17 @@ def summaries(shapes: Shapes) -> Iterator[Training]:
             yield training
         elif file.joining == "resumes" or points > MOST_TESTS:
             continue
+        elif 10 * points <= fullest.points and training.lead.log.name[-1:] == ("summary",):
+            yield training
         elif 4 * points <= fullest.points and _SUMS_UP.search(name_of(file.path)):
             is_run = name_of(file.path) in long_names or (training.algorithms and _has_x(series))
             if not is_run and is_unlike(training, fullest.training):
                 yield training
         elif points <= min(FEW_RESULTS, longest.points // 10) and reward != UNNAMED:
             is_other = is_unlike(training, longest.training) and not training.algorithms
-            if not _has_x(series) and (reward != longest.reward or is_other):
+            # The keys of final scores are seeds.
+            is_placed = _has_x(series) and "final" not in words(reward)
+            if not is_placed and (reward != longest.reward or is_other):
                 yield training
 
 

@@ -115,3 +115,92 @@ def test_acmes_actor_evaluator_and_learner_are_one_training():
 def test_mean_rewards_that_count_on_are_seeds_unlike_windows(numbers, runs):
     columns = {f"EpRewMean{n}": curve(i).reward for i, n in enumerate(numbers)}
     assert len(read({"log.csv": pd.DataFrame(columns).to_csv()})) == runs
+
+
+def pairs(number):
+    return curve(number).to_numpy().tolist()
+
+
+def test_lists_of_step_and_value_are_the_metrics_of_one_run():
+    metrics = {"bc_loss": pairs(7), "avg_advantage": pairs(8)}
+    files = {
+        f"seed{seed}/metrics.json": json.dumps(metrics | {"eval/raw_return": pairs(seed)[::2]})
+        for seed in (0, 1)
+    }
+    runs = read(files)
+    assert points(runs) == [list(map(tuple, pairs(seed)[::2])) for seed in (0, 1)]
+    assert points(runs.select("avg_advantage"))[0] == list(map(tuple, pairs(8)))
+    methods = {"ppo_reward": pairs(0), "sac_reward": pairs(1), "ppo_loss": pairs(2)}
+    assert len(read({"all.json": json.dumps(methods)})) == 2
+
+
+def test_a_records_curve_beats_its_final_score_and_a_summary():
+    def method(first):
+        runs = [{"curve": pairs(first + i), "seconds": 90 - i, "return": 7.5 + i} for i in range(3)]
+        return {"runs": runs, "summary": {"eval_return": [8.5, 0.8]}}
+
+    runs = read({"r.json": json.dumps({"ours": method(0), "sb3": method(3)})})
+    assert points(runs) == [list(map(tuple, pairs(i))) for i in range(6)]
+    assert sorted(cells(runs).values()) == [3, 3]
+
+
+def test_n_steps_in_a_sweeps_table_is_no_x():
+    design = itertools.product([1e-4, 3e-4], [0.01, 0.05], [512, 2048, 4096])
+    frame = pd.DataFrame(design, columns=["learning_rate", "ent_coef", "n_steps"])
+    frame["mean_reward"] = np.random.default_rng(0).random(12)
+    runs = read({"sweep.csv": frame.to_csv(index=False)})
+    assert [run.y.tolist() for run in runs] == [[y] for y in frame.mean_reward]
+    assert len(cells(runs)) == 12
+
+
+def test_final_scores_by_seed_are_no_curve_beside_the_logs():
+    long = pd.DataFrame({"episode": range(60), "return": np.tile(curve(0).reward, 3)})
+    files = {f"ppo_seed{s}/log.csv": long.add([0, s]).to_csv(index=False) for s in range(3)}
+    files["all.json"] = json.dumps({"final_mean_return": {"0": 1.5, "1": 2.5, "2": 2.25}})
+    assert [len(run.y) for run in read(files)] == [60] * 3
+
+
+def test_a_column_of_words_called_reward_is_a_setting():
+    frame = rows(run_id=range(4)).rename(columns={"reward": "ep_return"})
+    frame = frame.assign(algo="ppo", reward=np.where(frame.run_id < 2, "dense", "sparse"))
+    assert sorted(cells(read({"r.csv": frame.to_csv(index=False)})).values()) == [2, 2]
+
+
+def test_a_table_of_each_methods_mean_is_no_run():
+    frame = rows(algo=METHODS, seed=[0, 1]).query("step < 800")
+    summary = (
+        "algo,n_seeds,reward_mean,reward_ci95\n" + "ppo,2,3.5,1\nppo,2,4,1\nsac,2,5,1\nsac,2,2,1\n"
+    )
+    runs = read({"curves.csv": frame.to_csv(index=False), "table.csv": summary})
+    assert [(len(run.y), run.x_unit) for run in runs] == [(8, "step")] * 4
+
+
+def test_a_table_of_all_runs_gives_way_to_their_own_fuller_logs():
+    gathered = rows(9, agent=["dqn", "dqn_per"], seed=[0, 1]).iloc[::2]
+    files = {"curves.csv": gathered.to_csv(index=False)}
+    for i, (agent, seed) in enumerate(itertools.product(["dqn", "dqn_per"], [0, 1])):
+        files[f"{agent}_s{seed}/episodes.csv"] = curve(i).to_csv(index=False)
+    assert [len(run.y) for run in read(files)] == [20] * 4
+    del files["dqn_s0/episodes.csv"]
+    assert "curves/dqn/seed 0" in [run.name for run in read(files)]
+
+
+def test_tests_under_several_conditions_in_a_seeds_folder_are_no_runs():
+    files = {}
+    for seed in (0, 1):
+        y = np.random.default_rng(seed).random(150)
+        trained = pd.DataFrame({"episode": range(150), "return": y})
+        tested = trained[:120].assign(eval_delay=np.repeat([0, 5], 60), episode=[*range(60)] * 2)
+        files[f"ppo_seed{seed}/train_episodes.csv"] = trained.to_csv(index=False)
+        files[f"ppo_seed{seed}/eval_episodes.csv"] = tested.add([0, 1, 0]).to_csv(index=False)
+        files[f"ppo_seed{seed}/learning_curve.csv"] = curve(seed, "mean_return").to_csv(index=False)
+    assert [len(run.y) for run in read(files)] == [150, 150]
+
+
+def test_unknown_columns_beside_a_seeds_reward_are_no_runs():
+    files = {}
+    for seed in (0, 1):
+        others = {name: curve(5 + 2 * seed + i).reward for i, name in enumerate(["power", "delay"])}
+        files[f"ppo_seed{seed}.csv"] = curve(seed).to_csv(index=False)
+        files[f"ppo_seed{seed}_metrics.csv"] = pd.DataFrame(others).to_csv(index=False)
+    assert points(read(files)) == [list(map(tuple, pairs(seed))) for seed in (0, 1)]

@@ -14,6 +14,7 @@ from gae_core._numbers import Floats
 _MOST_EVALUATED, _FEWEST_EVALUATIONS, _FEWEST_STEPS = 200, 10, 100
 DEEPEST = 8
 _HISTORIES = ("history", "metrics", "train", "curve", "curves")
+_CURVES = ("history", "curve", "learning_curve")
 _COUNTED_KEY = re.compile(r"(?i)(episode|step|epoch|iteration)[_ ]?(\d{1,12})")
 
 
@@ -91,7 +92,7 @@ def is_whole_run(record: dict[str, Any]) -> bool:
     lengths = [
         len(record[name])
         for name in lists
-        if vocabulary.reward_rank(name) or vocabulary.is_placeholder(name) or name == "history"
+        if vocabulary.reward_rank(name) or vocabulary.is_placeholder(name) or name in _CURVES
     ]
     # A point has an x and a few episodes. A run may tell its duration and its count of episodes.
     units = {name: rank[1] for name in record if lengths and (rank := vocabulary.axis_rank(name))}

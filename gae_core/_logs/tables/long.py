@@ -178,7 +178,9 @@ def _configs(columns: Columns, roles: dict[str, str], groups: list[Rows]) -> lis
     is_grid = len(seeds) > 1 and min(seeds.values()) > 1
     for name, column in columns.items():
         is_tuned = vocabulary.is_tuned(name)
-        if name in roles or not (is_tuned or (len(groups) > 1 and _may_be_setting(name))):
+        is_design = vocabulary.is_reward(name) and label(column[0]).isidentifier()  # as in sparse
+        may_be_set = len(groups) > 1 and (is_design or _may_be_setting(name))
+        if name in roles or not (is_tuned or may_be_set):
             continue
         parts = [column[rows] for rows in groups]
         whole = (part for part in parts if len(part) > 1)  # A footer has no settings.

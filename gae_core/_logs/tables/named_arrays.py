@@ -12,7 +12,7 @@ from gae_core._decoding.delimited import check_table_size
 from gae_core._errors import InputError
 from gae_core._finding import Finding
 from gae_core._logs.grouping import grouped
-from gae_core._logs.log import Log
+from gae_core._logs.log import UNNAMED, Log, Series
 from gae_core._logs.tables.axis_columns import find_axes
 from gae_core._logs.tables.bare import array_logs, downloaded
 from gae_core._logs.tables.columns import counts_up, label
@@ -29,7 +29,10 @@ def named_array_logs(
     """Read flat arrays as a table's columns, and an array with two axes as several runs."""
     arrays = {name: _squeezed(array) for name, array in arrays.items() if array.size}
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
-    logs, labels = list[Log](), set[str]()
+    paired = _paired_metrics(arrays)
+    arrays = {name: array for name, array in arrays.items() if name not in paired}
+    logs = [Log(paired, (vocabulary.best_reward(paired) or "",))] if paired else []
+    labels = set[str]()
     findings: list[Finding] = []
     for name, array in arrays.items():
         for row, seeds in _slices(array, flat):
@@ -81,6 +84,18 @@ def named_array_logs(
             "axes are. Save an array of shape (runs, points) for each method."
         )
     return logs, findings
+
+
+def _paired_metrics(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Series]:
+    """Return the lists of step and value, if they are named as the metrics of one training."""
+    pairs = {n: a for n, a in arrays.items() if a.dtype == np.float64 and a.shape[1:] == (2,)}
+    pairs = {name: array for name, array in pairs.items() if counts_up(array[:, 0])}
+    rewards = list(filter(vocabulary.is_reward, pairs))
+    are_metrics = rewards and any(map(vocabulary.is_other_metric, pairs))
+    if not are_metrics or any(map(vocabulary.names_a_run, rewards)):
+        return {}
+    found = {name: array_logs(array, "")[0][0].series for name, array in pairs.items()}
+    return {name: series[UNNAMED] for name, series in found.items() if UNNAMED in series}
 
 
 def _slices(array: NDArray[Any], flat: Mapping[str, NDArray[Any]]) -> list[tuple[str, Floats]]:

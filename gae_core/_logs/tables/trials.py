@@ -14,13 +14,16 @@ from gae_core._numbers import Floats
 
 _OUTCOME = re.compile(r"state|status|sweep|created|runtime|duration|number|done|date.*", re.I)
 _PREFIX = re.compile(r"^(config|params?|hparams)[/._]")
-_FEW_TRIALS = 50
+_FEW_TRIALS, _FEW_LENGTHS = 50, 4
 
 
 def trial_logs(columns: Columns, numbers: dict[str, Floats]) -> list[Log]:
     """Return a run of one point for each row, or none if the rows are points of curves."""
     scores = [n for n in numbers if vocabulary.reward_rank(n) or vocabulary.is_placeholder(n)]
     tuned = [n for n in columns if vocabulary.is_tuned(n) and not is_constant(columns[n])]
+    # With so few values beside other settings, it is the length of a rollout or a return.
+    lengths = (n for n in numbers if tuned and re.search(r"(?<![a-z])n_steps?$", n))
+    tuned += [n for n in lengths if 1 < len(np.unique(numbers[n])) <= _FEW_LENGTHS]
     tuned = tuned or (factors(columns) if scores else [])
     if any(re.search(r"\d\.\d", name) for name in scores):  # Each title tells a run's setting.
         return []

@@ -68,8 +68,13 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
     curves = (f for f in files if f.logs and vocabulary.best_reward(f.logs[0].series))
     trained = {without_suffix(file.path) for file in curves if not file.logs[0].columns}
     seeds = Counter(_TASK_AND_SEED.sub("", file.path) for file in files)
+    seeded = {_run_named(path) for path in trained} - {""}
     own_seeds = _with_own_seeds(files)
     for file in files:
+        if _is_of_a_run(file, seeded):
+            logs = (dataclasses.replace(log, columns=None) for log in file.logs)
+            yield dataclasses.replace(file, logs=tuple(logs))
+            continue
         if file.path in own_seeds:
             yield dataclasses.replace(file, logs=tuple(map(_with_one_reward, file.logs)))
             continue
@@ -80,6 +85,26 @@ def _within_their_seeds(files: Sequence[Parsed]) -> Iterator[Parsed]:
             or (name_of(file.path) in odd and _ONE_RUN.search(file.path))
         )
         yield dataclasses.replace(file, logs=tuple(map(as_one_run, file.logs))) if is_one else file
+
+
+def _run_named(path: str) -> str:
+    """Return a path up to the seed in its file's name."""
+    found = re.match(r"(?i).*(?<![a-z])(seed|run|trial)[-_= ]?\d+(?=[^/]*$)", path)
+    return found[0] if found else ""
+
+
+def _is_of_a_run(file: Parsed, seeded: set[str]) -> bool:
+    """Tell the other measures in ppo_seed1_power.csv, beside the reward in ppo_seed1.csv."""
+    guesses = [log.columns for log in file.logs]
+    if not (all(guesses) and _run_named(file.path) in seeded):
+        return False
+    titles = (title for guess in guesses if guess for title in guess.runs)
+    return not any(map(_may_be_run, titles))
+
+
+def _may_be_run(title: str) -> bool:
+    is_bare = re.fullmatch(r"(row|column) \d+", title)
+    return bool(is_bare or vocabulary.reward_rank(title) or vocabulary.names_a_run(title))
 
 
 def _with_own_seeds(files: Sequence[Parsed]) -> set[str]:
