@@ -3,7 +3,7 @@
 import re
 from typing import TypeVar
 
-from gae_core._vocabulary import EVALUATION, REWARD, SECOND, key, role, word_set, words
+from gae_core._vocabulary import EVALUATION, REWARD, SECOND, SEED, key, role, word_set, words
 
 T = TypeVar("T")
 
@@ -85,7 +85,7 @@ def is_bookkeeping(name: str, value: object = "") -> bool:
         return False
     if is_number and last[-1] in REWARD:
         return bool(found & _OUTCOME) or last[0] in ("mean", "avg", "std")
-    if found & {"seed", "seeds", "rng"} or last == ["random", "state"]:
+    if found & {*SEED, "rng"} or last == ["random", "state"]:
         return found.isdisjoint(_OF_A_WARM_UP)
     if key(name) in ("rank", "version"):  # LoRA's rank, and the v2 of a method
         return not re.fullmatch(r"4|8|16|32|64|128|256|v\d+", str(value))

@@ -60,6 +60,7 @@ REWARD = word_set(
 _NEARLY_REWARD = word_set(
     "success successes performance fitness win wins won battle mean average avg"
 )
+SEED = word_set("seed seeds semente semilla graine 种子 随机种子 シード 시드")
 EPISODE = word_set("episode episodes episodic ep episodio episódio épisode эпизод 回合")
 EVALUATION = word_set("eval evals evaluation evaluations test testing tst val valid validation")
 OF_A_STEP = word_set("action actions obs observation state done terminated")
@@ -126,8 +127,7 @@ _ROLES = {
     "variant policy experiment exp exp_name label approach",
     "task": "task task_name env env_id env_name environment game domain domain_name scenario "
     "scenario_name map map_name",
-    "seed": "seed seeds random_seed run_seed rep repeat repetition replicate unit "
-    "semente semilla graine seme 种子 随机种子 シード 시드",
+    "seed": f"{' '.join(SEED)} random_seed run_seed rep repeat repetition replicate unit",
     "run": "run runs run_id run_name run_number run_index trial trial_id name dir_name variable",
     "metric": "tag metric metric_name key",
     "worker": "worker worker_id env_idx env_index rank",

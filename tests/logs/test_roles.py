@@ -227,3 +227,6 @@ def test_seeds_in_other_languages(word):
     assert cells(read(table(algo=METHODS, **{word: [0, 1]}))) == {("ppo", ""): 2, ("sac", ""): 2}
     files = {f"ppo_{word}{n}.csv": rows(n, lr=[0.1]).to_csv(index=False) for n in (3, 8)}
     assert cells(read(files)) == {("ppo", ""): 2}
+    files = {f"{n}/log.csv": rows(n, algo=["ppo"]).to_csv(index=False) for n in (3, 8)}
+    files |= {f"{n}/config.json": json.dumps({word: n, "lr": 0.1}) for n in (3, 8)}
+    assert cells(read(files)) == {("ppo", ""): 2}

@@ -168,10 +168,9 @@ def test_a_column_of_words_called_reward_is_a_setting():
 
 def test_a_table_of_each_methods_mean_is_no_run():
     frame = rows(algo=METHODS, seed=[0, 1]).query("step < 800")
-    summary = (
-        "algo,n_seeds,reward_mean,reward_ci95\n" + "ppo,2,3.5,1\nppo,2,4,1\nsac,2,5,1\nsac,2,2,1\n"
-    )
-    runs = read({"curves.csv": frame.to_csv(index=False), "table.csv": summary})
+    summary = pd.DataFrame({"algo": np.repeat(METHODS, 4), "reward_mean": curve(9).reward[:8]})
+    summary = summary.assign(reward_ci95=curve(8).reward[:8]).to_csv(index=False)
+    runs = read({"curves.csv": frame.to_csv(index=False), "summary.csv": summary})
     assert [(len(run.y), run.x_unit) for run in runs] == [(8, "step")] * 4
 
 
@@ -204,3 +203,9 @@ def test_unknown_columns_beside_a_seeds_reward_are_no_runs():
         files[f"ppo_seed{seed}.csv"] = curve(seed).to_csv(index=False)
         files[f"ppo_seed{seed}_metrics.csv"] = pd.DataFrame(others).to_csv(index=False)
     assert points(read(files)) == [list(map(tuple, pairs(seed))) for seed in (0, 1)]
+
+
+def test_scenarios_of_which_one_is_the_baseline_are_doubted_as_methods():
+    design = enumerate(itertools.product(["baseline", "fading", "jammed"], METHODS, [0, 1]))
+    files = {f"{s}/{a}/seed{seed}.csv": curve(i).to_csv(index=False) for i, (s, a, seed) in design}
+    assert "If one part is the task" in said(read(files), "unsure")

@@ -106,16 +106,20 @@ def tasks_by_position(
         tasks, kept = [row[at] for row in rows], [row[:at] + row[at + 1 :] for row in rows]
         methods = list(map("/".join, kept))
         is_crossed = len(set(map(tuple, rows))) > max(len(set(tasks)), len(set(methods)))
+        others = {task for task in tasks if not is_method(task)}
+        are_versions = others == set(tasks) and all(map(_VERSION.fullmatch, others))
+        # One of several scenarios may be called the baseline.
+        is_one_odd = is_plain and len(set(tasks)) - 1 == len(others) > 1 and _may_be_tasks(others)
         if (
             is_crossed
             and not is_glued
-            and all(_VERSION.fullmatch(t) and not is_method(t) for t in set(tasks))
+            and (are_versions or (is_one_odd and _name_methods(methods)))
         ):
             doubts.on_parts["crossed"] = _as_pairings(methods, tasks)
         if not is_crossed or not _may_be_tasks(set(tasks)):
             continue
         is_named = all(map(_LIKE_A_TASK.search, set(tasks)))
-        are_methods = is_given or any(map(_METHOD.search, set(methods)))
+        are_methods = is_given or _name_methods(methods)
         spread, other = _spread(tasks, rewards), _spread(methods, rewards)
         these, those = listed(sorted(set(tasks)), 3), listed(sorted(set(methods)), 3)
         is_apart = spread > (2 if is_plain else _FAR_APART) * other
@@ -131,6 +135,10 @@ def tasks_by_position(
         if is_plain or spread > 2 * other:
             doubts.on_parts["crossed"] = _as_pairings(methods, tasks)
     return unchanged
+
+
+def _name_methods(names: list[str]) -> bool:
+    return any(map(_METHOD.search, set(names)))
 
 
 def _doubt_places(names: list[str], doubts: Doubts) -> None:

@@ -27,6 +27,7 @@ _NAME_KEY = re.compile(
 _LAST_COUNT = re.compile(r"([\s_-]+|(?<=run)|(?<=trial)|(?<=exp))\d+(?=\W*$)")
 # The last are rllab's wrappers.
 _NO_NAME = re.compile(r"(?i)[<{\[]|^none$|\.(Gym|Tf|Normalized)Env$")
+_SEED = re.compile("|".join([*vocabulary.SEED, "random_state"]), re.IGNORECASE)
 _SIZES = re.compile(r"\d+([-_.]\d+)*")
 _MOST_UNSET, _MOST_OVERRIDES = 3, 12
 
@@ -160,9 +161,7 @@ def varying_results(trainings: Sequence[Configured]) -> list[str]:
 
 def seeds_of(training: Configured) -> tuple[object, ...]:
     """Return the seeds in a config."""
-    return tuple(
-        v for name, v in training.config.items() if re.search("(?i)seed|random_state", name)
-    )
+    return tuple(value for name, value in training.config.items() if _SEED.search(name))
 
 
 def has_full_config(training: Configured) -> bool:
