@@ -49,12 +49,17 @@ class Flags(NamedTuple):
 
 
 class _Course(NamedTuple):
-    """A run's means over full trailing windows, and the noise of one value."""
+    """A run's means over full trailing windows, and the noise of one value.
+
+    Attributes:
+        trailing: All its trailing means, if they are ever far below their peak for long.
+    """
 
     first: float
     peak: float
     last: float
     noise: float
+    trailing: Floats | None
 
 
 class _Yardstick(NamedTuple):
@@ -96,9 +101,12 @@ def flag(
     def flags(run: Series, course: _Course | None, done: bool) -> Flags:
         if course is None:
             return Flags(_divergence(run))
-        first, peak, last, noise = course
+        first, peak, last, noise, trailing = course
         stuck = stick.real and peak < stick.low + stick.length / 10 and last - first <= 4 * noise
-        onset, fell_from = _collapse(run.known(), min(first, usual_start), noise, seen.length)
+        onset = fell_from = np.nan
+        if trailing is not None:
+            start = min(first, usual_start)
+            onset, fell_from = _collapse(run.known(), trailing, start, noise, seen.length)
         far = seen.length / 5 if seen.real else max(abs(first), abs(last)) / 4
         could_improve = done and len(run.known().x) >= _FEWEST_TO_SHOW_CHANGE and first < best
         return Flags(
@@ -123,13 +131,20 @@ def _window(y: Floats) -> int:
     return max(3, len(y) // 20)
 
 
+def _hold(y: Floats) -> int:
+    return max(3, len(y) // 50)
+
+
 def _course(run: Series) -> _Course | None:
     y = present(run.y)
     if len(y) < _FEWEST_VALUES:
         return None
-    means, steps = sma(y, _window(y))[_window(y) - 1 :], np.diff(y)
+    trailing, steps = sma(y, _window(y)), np.diff(y)
+    means, drop = trailing[_window(y) - 1 :], np.maximum.accumulate(trailing) - trailing
+    falls = np.count_nonzero(drop > np.ptp(trailing) / 2) >= _hold(y)
     noise = np.sqrt(np.einsum("i,i", steps, steps) / len(steps) / 2)
-    return _Course(*map(float, (means[0], means.max(), means[-1], noise)))
+    first, peak, last = map(float, (means[0], means.max(), means[-1]))
+    return _Course(first, peak, last, float(noise), trailing if falls else None)
 
 
 def _divergence(run: Series) -> float:
@@ -143,15 +158,14 @@ def _divergence(run: Series) -> float:
     return float(lost[0]) if len(lost) >= 2 else np.nan
 
 
-def _collapse(run: Series, start: float, jitter: float, scale: float) -> tuple[float, float]:
+def _collapse(
+    run: Series, trailing: Floats, start: float, jitter: float, scale: float
+) -> tuple[float, float]:
     """Return where a run that rose from `start` fell far and stayed, and where the fall began."""
     x, y = run
-    window, hold = _window(y), max(3, len(y) // 50)
-    trailing = sma(y, window)
+    window, hold = _window(y), _hold(y)
     peak, extent = np.maximum.accumulate(trailing), float(np.ptp(trailing))
     drop = peak - trailing
-    if np.count_nonzero(drop > extent / 2) < hold:
-        return np.nan, np.nan
     wander = 1.4826 * np.median(np.abs(y[window:] - y[:-window])) / np.sqrt(2)
     noise = max(jitter, wander)
     # A rise within the first window is hidden in that window's mean.
