@@ -210,9 +210,7 @@ def _echoes(shapes: Shapes) -> Iterator[_Found]:
         mains = [shape for shape in exact if shape.is_evident] or exact
         if take_seed(name_of(folder))[1] and vocabulary.algorithms(name_of(folder)):
             # A folder of one method and seed holds one training, however many curves it logged.
-            trained = [
-                shape for shape in mains if shape.is_evident and not shape.training.is_evaluation
-            ]
+            trained = list(filter(_is_main_curve, mains))
             mains = [max(trained, key=lambda shape: shape.points)] if trained else mains
         if len(mains) != 1:
             continue
@@ -224,6 +222,12 @@ def _echoes(shapes: Shapes) -> Iterator[_Found]:
                 # A folder that is named for a day may hold a whole study.
                 is_sure = file.is_rounded or take_seed(name_of(folder))[1]
                 yield _Found(training, "" if is_sure else _doubt(shapes[training]))
+
+
+def _is_main_curve(shape: Shape) -> bool:
+    """Unlike an evaluation, the rewards of single steps or those of batches."""
+    is_other = shape.training.is_evaluation or shape.is_in_steps or shape.follows_no_training
+    return shape.is_evident and vocabulary.is_plain_reward(shape.reward) and not is_other
 
 
 def _namesakes(shapes: Shapes) -> Iterator[_Found]:

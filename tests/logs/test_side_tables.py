@@ -209,3 +209,17 @@ def test_scenarios_of_which_one_is_the_baseline_are_doubted_as_methods():
     design = enumerate(itertools.product(["baseline", "fading", "jammed"], METHODS, [0, 1]))
     files = {f"{s}/{a}/seed{seed}.csv": curve(i).to_csv(index=False) for i, (s, a, seed) in design}
     assert "If one part is the task" in said(read(files), "unsure")
+
+
+def test_the_longer_log_of_single_steps_is_not_a_seeds_curve():
+    y = np.random.default_rng(0).random(500)
+    steps = pd.DataFrame({"step": range(500), "reward": y, "action": y > 0.5, "speed": y / 2})
+    files = {"ppo_seed0/train_transitions.csv": steps.to_csv(index=False)}
+    files["ppo_seed0/learning_curve.csv"] = curve(0, "mean_return").to_csv(index=False)
+    assert points(read(files)) == [list(map(tuple, pairs(0)))]
+
+
+def test_lone_runs_of_other_algorithms_are_not_pooled_by_their_configs():
+    names = {"fox": "ppo_seed0", "owl": "sac_seed1", "elk": "a2c_seed0", "yak": "dqn_seed1"}
+    files = {names[path[:3]] + path[3:]: text for path, text in configured([0, 1, 0, 1]).items()}
+    assert len(cells(read(files))) == 4

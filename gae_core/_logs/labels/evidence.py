@@ -181,6 +181,7 @@ def _are_crossed(runs: Sequence[Training]) -> bool:
     groups = grouped(runs, functools.partial(hyperparameters.describe, names=names)).values()
     seeds = {frozenset(map(hyperparameters.seeds_of, group)) for group in groups}
     is_grid = len(groups) > 1 and len(seeds) == 1 and len(seeds.pop()) > 1
+    is_grid = is_grid and all(len({t.algorithms for t in group}) == 1 for group in groups)
     return is_grid and all(map(hyperparameters.differ_only_in_seed, groups))
 
 
