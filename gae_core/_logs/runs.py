@@ -67,8 +67,9 @@ def read_runs(
         "exclude": exclude,
         "columns_are": columns_are,
         "restarts": restarts,
+        "roles": roles or (),
     }
-    settings = checked(ReadSettings, choices | files | {"roles": roles or ()})
+    settings = checked(ReadSettings, choices | files)
     return read_paths(sources, settings, executor=executor)
 
 

@@ -19,8 +19,9 @@ def _claim(files: Sequence[Parsed]) -> list[Parsed]:
     pairs = list(zip(files, places, strict=True))
     loops = [at for file, at in pairs if at and all(n in file.logs[0].series for n in _OF_A_LOOP)]
     kinds = Counter((at["run"], "eval" in at["label"]) for at in loops)
+    has_both = any((run, not is_evaluator) in kinds for run, is_evaluator in kinds)
     # Several actors or evaluators stay runs of their own, which is doubted.
-    if set(kinds.values()) != {1} or len(kinds) == len(dict(kinds.keys())):
+    if not has_both or max(kinds.values()) > 1:
         return list(files)
     return [
         dataclasses.replace(

@@ -1,6 +1,5 @@
 """JSON and JSON Lines from any writer."""
 
-import dataclasses
 import re
 
 from gae_core._decoding.encoding import as_text, text_start
@@ -37,8 +36,14 @@ def _parse(file: Opened) -> Parsed | None:
         # A test has settings of its own, and a model's params are its weights.
         is_of_a_run = any(map(is_tuned, error.config)) and not names_an_evaluation(stem_of(path))
         config = error.config if is_of_a_run else {}
-        aside = Parsed(path, problem=str(error), is_side_file=True, report=report_in(data, path))
-        return dataclasses.replace(aside, config=config, is_last_resort=True)
+        return Parsed(
+            path,
+            config=config,
+            is_last_resort=True,
+            report=report_in(data, path),
+            problem=str(error),
+            is_side_file=True,
+        )
     except InputError:
         if is_named or re.match(r'[\s\[]*\{\s*"', head):
             raise

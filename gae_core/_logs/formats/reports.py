@@ -17,7 +17,7 @@ from gae_core._logs.log import Parsed
 from gae_core._logs.paths import name_of, numberless
 from gae_core._logs.tables import json_fields
 from gae_core._logs.tables.columns import LOGGED_NAN
-from gae_core._logs.tables.documents import Document
+from gae_core._logs.tables.documents import Document, has_object_lines
 from gae_core._logs.tables.json_text import load_json
 from gae_core._run import Config
 
@@ -36,7 +36,7 @@ Rows = list[dict[str, Any]]
 def report_in(data: bytes, path: str) -> Config:
     """Return the single values in a small JSON object, if one of them is a reward."""
     document = None
-    if len(data) <= _LARGEST and _HOLDS_A_SCORE.search(data):
+    if len(data) <= _LARGEST and _HOLDS_A_SCORE.search(data) and not has_object_lines(data):
         with contextlib.suppress(InputError):
             document = load_json(data, path)
     leaves = dict(json_fields.leaves(document)) if isinstance(document, dict) else {}

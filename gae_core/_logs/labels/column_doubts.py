@@ -6,7 +6,7 @@ from gae_core import _vocabulary as vocabulary
 from gae_core._logs.doubts import Doubts
 from gae_core._logs.grouping import grouped
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.labels.numbering import PICKED_SEEDS
+from gae_core._logs.labels.numbering import PICKED_SEEDS, may_count_runs
 from gae_core._logs.trainings.roles import varying_columns
 from gae_core._logs.trainings.training import Training
 from gae_core._metric_names import match_name
@@ -54,8 +54,7 @@ def _may_count(title: str, texts: list[str], *, has_seeds: bool) -> bool:
     numbers, words = set(map(int, texts)), vocabulary.words(title)
     is_from_zero = numbers == set(range(max(len(numbers), 2 if "agent" in words else 3)))
     if words[-1:] and words[-1] in _OF_A_COUNT:
-        is_dense = max(numbers) - min(numbers) < 2 * len(numbers) - 2
-        return is_from_zero or is_dense or bool(numbers & PICKED_SEEDS)
+        return is_from_zero or may_count_runs(numbers)
     if has_seeds:
         return is_from_zero and len(numbers) > 4
     return is_from_zero or len(numbers & PICKED_SEEDS) > 1

@@ -1,6 +1,5 @@
 """Whether there is evidence for the runs that are pooled as seeds."""
 
-import functools
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -156,15 +155,15 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
     if len(families) == len(labels) and not any(t.group for t in labels):
         # Where each setting was run with the same seeds, the names are only ids.
         by_task = grouped(labels, lambda t: (labels[t].task, ""))
-        families = by_task if all(map(_are_crossed, by_task.values())) else families
+        grids = map(hyperparameters.by_settings, by_task.values())
+        families = by_task if all(map(_are_crossed, grids)) else families
     for (_, name), family in families.items():
         runs = [training for training in family if sizes[labels[training][:2]] == 1]
         are_tries = all(_is_try(labels[t].group) for t in runs)
         if len(runs) < 2 or not (are_tries or len(runs) == len(family) > 2):
             continue
-        names = hyperparameters.varying(runs)
-        groups = grouped(runs, functools.partial(hyperparameters.describe, names=names))
-        is_sure = _are_crossed(runs) and not any(training.algorithms for training in runs)
+        groups = hyperparameters.by_settings(runs)
+        is_sure = _are_crossed(groups) and not any(training.algorithms for training in runs)
         are_seeds = all(map(hyperparameters.differ_only_in_seed, groups.values()))
         for settings, seeds in groups.items() if are_seeds and len(groups) < len(runs) else ():
             labels |= {t: labels[t]._replace(group=f"{name} {settings}".strip()) for t in seeds}
@@ -175,10 +174,9 @@ def _pool_by_config(labels: dict[Training, Labels], doubts: Doubts) -> None:
                 )
 
 
-def _are_crossed(runs: Sequence[Training]) -> bool:
+def _are_crossed(by_settings: Mapping[str, list[Training]]) -> bool:
     """Say whether configs show several settings, which each have the same several seeds."""
-    names = hyperparameters.varying(runs)
-    groups = grouped(runs, functools.partial(hyperparameters.describe, names=names)).values()
+    groups = by_settings.values()
     seeds = {frozenset(map(hyperparameters.seeds_of, group)) for group in groups}
     is_grid = len(groups) > 1 and len(seeds) == 1 and len(seeds.pop()) > 1
     is_grid = is_grid and all(len({t.algorithms for t in group}) == 1 for group in groups)

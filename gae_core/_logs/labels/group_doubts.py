@@ -9,7 +9,7 @@ from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import hyperparameters, name_parts
 from gae_core._logs.labels.file_doubts import doubt_lodgers, doubt_nested, doubt_rivals
 from gae_core._logs.labels.guessing import Labels
-from gae_core._logs.labels.numbering import FEATURES, PICKED_SEEDS
+from gae_core._logs.labels.numbering import FEATURES, may_count_runs
 from gae_core._logs.scales import are_alike, overlap
 from gae_core._logs.trainings.training import Training
 from gae_core._numbers import listed
@@ -179,9 +179,8 @@ def _doubt_counted_groups(labels: Mapping[Training, Labels], doubts: Doubts) -> 
         is_from_one = len(numbers) > 2 and numbers == {n + 1 for n in from_zero}
         if _is_claimed(before, after) and not (is_from_zero or (is_from_one and word in FEATURES)):
             continue
-        is_count = max(numbers) - min(numbers) < 2 * len(numbers) - 2 or numbers & PICKED_SEEDS
         are_configured = all(map(hyperparameters.has_full_config, runs))
-        is_likely = (is_count and len(runs) > 2) or are_configured or is_from_zero
+        is_likely = (may_count_runs(numbers) and len(runs) > 2) or are_configured or is_from_zero
         if is_likely and (word == "agent" or not hyperparameters.varying(runs)):
             names = listed([f"{before}{number}{after}" for number in family], 3)
             doubts.on_parts["counted"] = f"{names} are compared as methods. {_ON_A_NAME}"

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from gae_core import _vocabulary as vocabulary
 from gae_core._bookkeeping import is_bookkeeping, may_be_input, without_address
 from gae_core._errors import InputError
+from gae_core._logs.grouping import grouped
 from gae_core._logs.labels import name_parts
 from gae_core._logs.labels.stamps import without_stamps
 from gae_core._logs.tables.modes import tells_a_mode
@@ -38,6 +39,8 @@ class Configured(Protocol):
     @property
     def config(self) -> Config: ...
 
+
+C = TypeVar("C", bound=Configured)
 
 Member = tuple[str, Configured]
 """A run of a group, with its task."""
@@ -113,6 +116,12 @@ def varying(trainings: Sequence[Configured]) -> list[str]:
                 unset.append(name)
     # Many settings that only some runs have come from a file that the others lack.
     return sorted(differing + (unset if len(unset) <= max(_MOST_UNSET, fewest // 5) else []))
+
+
+def by_settings(trainings: Sequence[C]) -> dict[str, list[C]]:
+    """Group runs by the values of the settings that differ between them."""
+    names = varying(trainings)
+    return grouped(trainings, lambda training: describe(training, names))
 
 
 def varying_inputs(trainings: Sequence[Configured]) -> list[str]:

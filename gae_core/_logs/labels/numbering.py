@@ -19,7 +19,7 @@ _VARIANT = re.compile(  # In no_clip_2, high_lr_2 and 8envs_2, the setting alrea
     r"(?i)(?<![a-z])(no|without|high(er)?|low(er)?|small(er)?|large(r)?|big|auto|adaptive)[_-]"
     r"[a-z]+[_-]$|(?<![\d.])\d+([km]_)?(steps?|envs|layers|agents)[_-]$"
 )
-PICKED_SEEDS = {42, 123, 1234, 1337}
+PICKED_SEEDS = {42, 123, 1234, 1337}  # The ones that people pick.
 FEATURES = vocabulary.word_set("gae entropy noise clip lambda epsilon alpha kl buffer dropout")
 """These end the name of a method as often as they start a setting."""
 _COUNTED = {
@@ -254,6 +254,11 @@ def look_like_settings(numbers: Sequence[int]) -> bool:
     """Tell round numbers such as 1, 10 and 100 from seeds that count in tens."""
     is_round = all(n < 2 or n % 2 == 0 or n % 5 == 0 for n in numbers)
     return is_round and not _counts_evenly(sorted(numbers)) and not look_like_seeds(set(numbers))
+
+
+def may_count_runs(numbers: set[int]) -> bool:
+    """Say whether numbers count with few gaps, or one of them is a seed that people pick."""
+    return max(numbers) - min(numbers) < 2 * len(numbers) - 2 or bool(numbers & PICKED_SEEDS)
 
 
 def look_like_seeds(numbers: set[int]) -> bool:

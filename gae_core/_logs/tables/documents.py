@@ -59,7 +59,7 @@ class NoSeries(InputError):
 def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
     """Find the trainings in a document, or in one object to a line."""
     reader = Document(path)
-    if _OBJECT_LINES.match(data, text_start(data)):
+    if has_object_lines(data):
         return reader.records(reader.lines(data)), reader.findings
     document = load_json(data, path)
     logs = reader.walk(document)
@@ -69,6 +69,11 @@ def json_logs(data: bytes, path: str) -> tuple[list[Log], list[Finding]]:
         config = json_fields.stated_by(document) if keys else {}
         raise NoSeries(f"{path} holds no series of numbers{held}.", config)
     return logs, reader.findings
+
+
+def has_object_lines(data: bytes) -> bool:
+    """Tell JSON Lines from one document."""
+    return bool(_OBJECT_LINES.match(data, text_start(data)))
 
 
 def history_series(rows: Sequence[Mapping[str, Any]], path: str) -> dict[str, Series]:

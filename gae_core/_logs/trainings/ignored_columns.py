@@ -56,7 +56,7 @@ def _numbers_a_team(title: str, files: Sequence[Parsed]) -> bool:
     if not all(log.takes_turns and (log.seed or take_seed(file.path)[1]) for file, log in found):
         return False
     teams = [team for file in files for team in _alike(file, [title]) if title in team[0].labels]
-    return all(len(team) > 1 and len({_passes(log) for log in team}) == 1 for team in teams)
+    return all(len(team) > 1 and _go_back_alike(team) for team in teams)
 
 
 def _alike(file: Parsed, titles: Collection[str]) -> Iterator[list[Log]]:
@@ -71,7 +71,7 @@ def _alike(file: Parsed, titles: Collection[str]) -> Iterator[list[Log]]:
 def _joined(file: Parsed, titles: Collection[str]) -> Parsed:
     logs = []
     for same in _alike(file, titles):
-        if len({_passes(log) for log in same}) > 1:
+        if not _go_back_alike(same):
             raise InputError(
                 f"In {file.path}, x starts again for only some values of {listed(list(titles))}, "
                 "so their rows cannot be averaged. Give it the role seed or method.",
@@ -88,6 +88,10 @@ def _joined(file: Parsed, titles: Collection[str]) -> Parsed:
             dataclasses.replace(rest, series=series, labels=labels, config=config, stacked=False)
         )
     return dataclasses.replace(file, logs=tuple(logs)) if logs else file
+
+
+def _go_back_alike(logs: Sequence[Log]) -> bool:
+    return len(set(map(_passes, logs))) == 1
 
 
 def _passes(log: Log) -> int:
